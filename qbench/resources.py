@@ -1,0 +1,90 @@
+"""What the work at hand may use: threads, memory, and paid remote devices."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import joblib
+import psutil
+
+from qbench.errors import UserError
+
+_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_SHARE_OF_MEMORY = 0.75
+
+
+@dataclass(frozen=True, kw_only=True)
+class Allowance:
+    """The runner gives each worker one; outside a run, the whole machine is the allowance."""
+
+    threads: int
+    memory_bytes: int
+    remote_approved: bool = False
+    job_folder: Path | None = None  # where a remote backend keeps what it has paid for
+
+
+@cache
+def machine() -> Allowance:
+    """The cores and most of the memory that this process really has, in a container too."""
+    texts = [path.read_text().strip() for path in map(Path, _CGROUP_LIMITS) if path.exists()]
+    total = min([psutil.virtual_memory().total, *(int(text) for text in texts if text.isdigit())])
+    return Allowance(threads=joblib.cpu_count(), memory_bytes=int(total * _SHARE_OF_MEMORY))
+
+
+_allowance: ContextVar[Allowance | None] = ContextVar("allowance", default=None)
+
+
+def allowance() -> Allowance:
+    return _allowance.get() or machine()
+
+
+@contextmanager
+def allowing(granted: Allowance) -> Iterator[None]:
+    token = _allowance.set(granted)
+    try:
+        yield
+    finally:
+        _allowance.reset(token)
+
+
+@cache
+def _pool(process_id: int) -> ThreadPoolExecutor:
+    """One pool a process: threads do not survive a fork."""
+    return ThreadPoolExecutor(machine().threads)
+
+
+def in_threads(work: Callable[[int, int], object], count: int, *, threads: int) -> None:
+    """Call `work(start, stop)` on even shares of `range(count)`. It should release the GIL.
+
+    Unlike numba's own threads, these do not spin while BLAS is working.
+    """
+    shares = max(1, min(threads, count))
+    edges = [count * share // shares for share in range(shares + 1)]
+    others = [_pool(os.getpid()).submit(work, *edges[i : i + 2]) for i in range(1, shares)]
+    work(edges[0], edges[1])
+    for other in others:
+        other.result()
+
+
+def readable_bytes(count: float) -> str:
+    for unit in ("bytes", "kB", "MB", "GB", "TB", "PB"):
+        if count < 999.5:
+            return f"{count:.3g} {unit}"
+        count /= 1000
+    return f"{count:.3g} EB"
+
+
+def require_memory(needed_bytes: float, work: str, remedy: str) -> None:
+    """Refuse work that cannot fit, before it starts."""
+    budget = allowance().memory_bytes
+    if needed_bytes > budget:
+        exponent = int(needed_bytes).bit_length() - 1
+        amount = readable_bytes(needed_bytes) if exponent < 69 else f"2^{exponent} bytes"
+        raise UserError(
+            f"{work} needs {amount} of memory, and the budget is {readable_bytes(budget)}. {remedy}"
+        )
