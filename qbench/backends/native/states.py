@@ -1,0 +1,87 @@
+"""Batches of state vectors, and their fidelities through BLAS."""
+
+import numpy as np
+
+from qbench.arrays import Floats
+from qbench.backends.native.dense import Workspace, blocks_of, prepare, workspace
+from qbench.backends.native.lanes import BYTES, WIDTH, gather
+from qbench.backends.native.program import Program
+from qbench.jit import compiled
+from qbench.resources import allowance, in_threads
+
+_AMPLITUDES_WORTH_A_THREAD = 1 << 16
+_TILE = 64
+
+
+@compiled
+def _fill(
+    program: Program, work: Workspace, angles: Floats, start: int, stop: int, out: Floats
+) -> None:
+    state, size = work.state, len(work.state)
+    for first in range(start * WIDTH, stop * WIDTH, WIDTH):
+        gather(angles, first, work.angles)
+        prepare(program, work)
+        for tile in range(0, size, _TILE):
+            for lane in range(min(WIDTH, len(angles) - first)):
+                for i in range(tile, min(tile + _TILE, size)):
+                    out[0, first + lane, i] = state[i, 0, lane]
+                    out[1, first + lane, i] = state[i, 1, lane]
+
+
+def workspace_bytes(n_qubits: int) -> int:
+    return 2 * BYTES << n_qubits
+
+
+def states(program: Program, angles: Floats) -> Floats:
+    """Real and imaginary parts, of shape (2, rows, 2^n). Each state's global phase is arbitrary."""
+    n_qubits = program.n_qubits
+    out = np.empty((2, len(angles), 1 << n_qubits))
+    room = allowance()
+    threads = min(
+        room.threads,
+        out[0].size // _AMPLITUDES_WORTH_A_THREAD,
+        (room.memory_bytes - out.nbytes) // workspace_bytes(n_qubits),
+    )
+
+    def fill(start: int, stop: int) -> None:
+        _fill(program, workspace(n_qubits, angles.shape[1]), angles, start, stop, out)
+
+    in_threads(fill, blocks_of(len(angles)), threads=threads)
+    return out
+
+
+@compiled
+def _combine_symmetric(sums: Floats, cross: Floats) -> Floats:
+    for top in range(0, len(sums), _TILE):
+        for left in range(0, top + 1, _TILE):
+            for i in range(top, min(top + _TILE, len(sums))):
+                for j in range(left, min(left + _TILE, i)):
+                    real = sums[i, j] - cross[i, j] - cross[j, i]
+                    imaginary = cross[i, j] - cross[j, i]
+                    sums[i, j] = sums[j, i] = real * real + imaginary * imaginary
+                sums[i, i] = 1.0
+    return sums
+
+
+def own_fidelities(batch: Floats) -> Floats:
+    """The Gram matrix of a batch of states, which is overwritten.
+
+    With states A + iB, P = ABᵀ and C = A + B, the overlaps are (CCᵀ − P − Pᵀ) + i(P − Pᵀ): one
+    product and a half, where a Hermitian rank-k update costs two.
+    """
+    real, imaginary = batch
+    cross = real @ imaginary.T
+    real += imaginary
+    return _combine_symmetric(real @ real.T, cross)
+
+
+def cross_fidelities(left: Floats, right: Floats) -> Floats:
+    """Fidelities between two batches of states, from three real products in place of four."""
+    both_real, both_imaginary = left[0] @ right[0].T, left[1] @ right[1].T
+    imaginary = (left[0] + left[1]) @ (right[0] - right[1]).T
+    imaginary -= both_real
+    imaginary += both_imaginary
+    both_real += both_imaginary
+    both_real *= both_real
+    imaginary *= imaginary
+    return np.add(both_real, imaginary, out=both_real)

@@ -1,0 +1,1 @@
+"""Circuits, described once for every backend."""

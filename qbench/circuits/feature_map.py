@@ -1,0 +1,52 @@
+"""A feature map: a circuit, and the rule that turns a row of features into its angles."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from qbench import registry
+from qbench.arrays import Floats
+from qbench.circuits.circuit import Circuit
+from qbench.parameters import parameters_of
+
+_DIFFERENCE_STEP = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureMap:
+    """What a function registered as a `feature_map` returns.
+
+    The function takes the number of features, positionally, then its options as keywords. Of
+    `reps`, `entanglement`, `paulis`, `data_map` and `gamma` it is given those that it names.
+    """
+
+    circuit: Circuit
+    angles: Callable[[Floats], Floats]  # (rows, features) to (rows, circuit.n_angles)
+    exact_pullback: Callable[[Floats, Floats], Floats] | None = None
+
+    def pullback(self, X: Floats, by_angle: Floats) -> Floats:
+        """Turn each row's gradient by its angles into its gradient by its features."""
+        if self.exact_pullback:
+            return self.exact_pullback(X, by_angle)
+        steps = _DIFFERENCE_STEP * np.eye(X.shape[1])
+        changes = np.array([self.angles(X + step) - self.angles(X - step) for step in steps])
+        return np.einsum("fra,ra->rf", changes, by_angle) / (2 * _DIFFERENCE_STEP)
+
+
+def build_feature_map(choice: Any, n_features: int, **options: Any) -> FeatureMap:
+    """The map that `choice` names, given those of a stage's `options` that it takes."""
+    if isinstance(choice, FeatureMap):
+        return choice
+    name, own_options = registry.name_and_parameters(choice)
+    taken = parameters_of(registry.load("feature_map", name))
+    shared = {key: value for key, value in options.items() if key in taken and value is not None}
+    return _build(name, n_features, json.dumps(shared | own_options, default=np.generic.item))
+
+
+@lru_cache(maxsize=64)
+def _build(name: str, n_features: int, options_json: str) -> FeatureMap:
+    return registry.load("feature_map", name)(n_features, **json.loads(options_json))
