@@ -1,0 +1,1 @@
+"""Pipeline stages: scikit-learn estimators and imbalanced-learn samplers."""

@@ -1,0 +1,1 @@
+"""Stages that even out the classes of the training rows."""

@@ -1,0 +1,108 @@
+"""The half of a support vector classifier that comes after the Gram matrix."""
+
+import warnings
+from itertools import combinations
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn import svm
+from sklearn.exceptions import ConvergenceWarning
+
+from qbench.arrays import Floats, Ints
+from qbench.forecast import Cost, Shape
+from qbench.parameters import Count, Positive
+from qbench.resources import require_memory
+from qbench.stages.base import MarginClassifier
+
+ClassWeight = Literal["balanced"] | None
+MAX_ITER = 1_000_000
+_LARGEST_ENTRY = 1e6
+
+
+class GramSVM(MarginClassifier):
+    """libsvm on a precomputed kernel, keeping only the arrays that prediction needs.
+
+    More than two classes are fitted one against one, and scored as scikit-learn scores them: a
+    class's votes, with its summed margins to break ties.
+    """
+
+    def __init__(
+        self, C: Positive = 1.0, class_weight: ClassWeight = None, max_iter: Count = MAX_ITER
+    ) -> None:
+        self.C = C
+        self.class_weight = class_weight
+        self.max_iter = max_iter
+
+    def fit(self, gram: Floats, y: Ints) -> Self:
+        self.classes_, counts = np.unique(y, return_counts=True)
+        weights = None
+        if self.class_weight:
+            weights = dict(zip(self.classes_, counts.mean() / counts, strict=True))
+        # libsvm holds the kernel in single precision. K/s with C·s is the same problem.
+        shrink = max(1.0, gram.diagonal().max() / _LARGEST_ENTRY)
+        solver = svm.SVC(
+            kernel="precomputed", C=self.C * shrink, class_weight=weights, max_iter=self.max_iter
+        )
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            solver.fit(gram / shrink if shrink > 1 else gram, y)
+        self.notes_ = [f"not converged in {self.max_iter:,} iterations"] * solver.fit_status_
+        self.support_, self.intercept_ = solver.support_, solver.intercept_
+        self.weights_ = np.zeros((len(self.support_), len(self.intercept_)))
+        owner = np.repeat(np.arange(len(counts)), solver.n_support_)
+        for pair, (a, b) in enumerate(combinations(range(len(counts)), 2)):
+            self.weights_[owner == a, pair] = solver.dual_coef_[b - 1, owner == a] / shrink
+            self.weights_[owner == b, pair] = solver.dual_coef_[a, owner == b] / shrink
+        return self
+
+    def decision_function(self, gram: Floats) -> Floats:
+        margins = gram[:, self.support_] @ self.weights_ + self.intercept_
+        if len(self.classes_) == 2:
+            return margins[:, 0]
+        pairs = np.array(list(combinations(range(len(self.classes_)), 2)))
+        first, second = np.eye(len(self.classes_))[pairs.T]
+        votes = (margins >= 0) @ first + (margins < 0) @ second
+        summed = margins @ (first - second)
+        return votes + summed / (3 * (np.abs(summed) + 1))
+
+    def forecast(self, shape: Shape) -> tuple[None, Cost]:
+        memory = 16 * shape.rows * (shape.rows + shape.test_rows)
+        require_memory(
+            memory, f"the kernel matrix of {shape.rows:,} rows", "Use fewer rows: `dataset.sample`."
+        )
+        return None, Cost(seconds=5e-4 + 1e-8 * shape.rows**2, memory_bytes=memory)
+
+
+class KernelClassifier(MarginClassifier):
+    """A kernel stage followed by a GramSVM. Split so, one Gram matrix serves every C."""
+
+    C: float
+    class_weight: ClassWeight
+    max_iter: int
+
+    def kernel_stage(self, **parameters: Any) -> Any:
+        """A transformer from rows to their kernel with the training rows."""
+        raise NotImplementedError
+
+    def split(self) -> list[Any]:
+        parameters = self.get_params(deep=False)
+        machine = GramSVM(**{key: parameters.pop(key) for key in ("C", "class_weight", "max_iter")})
+        return [self.kernel_stage(**parameters), machine]
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        features, codes = self.training_rows(X, y)
+        self.kernel_, self.machine_ = self.split()
+        self.notes_ = self.machine_.fit(self.kernel_.fit_transform(features), codes).notes_
+        for note in self.notes_:
+            warnings.warn(note, ConvergenceWarning, stacklevel=2)
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        features = self.new_features(X)
+        return self.machine_.decision_function(self.kernel_.transform(features))
+
+
+def inverse_variance(X: Floats) -> float:
+    """scikit-learn's `gamma="scale"`: 1 / (features × variance)."""
+    variance = X.var()
+    return float(1 / (X.shape[1] * variance)) if variance > 0 else 1.0

@@ -1,0 +1,1 @@
+"""Stages that learn a representation from the labels."""

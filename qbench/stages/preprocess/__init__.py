@@ -1,0 +1,1 @@
+"""Steps that clean and scale features without looking at labels."""

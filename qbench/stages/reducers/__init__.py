@@ -1,0 +1,1 @@
+"""Stages that leave fewer features: projections and selectors."""
