@@ -1,0 +1,1 @@
+"""From files, or a name in the catalogue, to a Dataset."""

@@ -1,0 +1,1 @@
+"""Splits, grid search, metrics and statistics."""
