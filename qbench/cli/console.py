@@ -1,0 +1,53 @@
+"""Tables go to standard output; progress, messages and mistakes to standard error."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import TextIO
+
+import typer
+from rich.console import Console
+
+from qbench.errors import UserError
+from qbench.escape import for_terminal
+
+
+class ExitCode(IntEnum):
+    DONE = 0
+    SOME_FAILED = 1
+    BAD_INPUT = 2
+    DIFFERS = 3
+
+
+def _console(stream: TextIO) -> Console:
+    if isinstance(stream, io.TextIOWrapper):
+        # A label that the stream's encoding lacks must not end a long run.
+        stream.reconfigure(errors="backslashreplace")
+    return Console(file=stream, markup=False, highlight=False, emoji=False)
+
+
+def output() -> Console:
+    return _console(sys.stdout)
+
+
+def messages() -> Console:
+    return _console(sys.stderr)
+
+
+def say(message: str, style: str | None = None) -> None:
+    messages().print(for_terminal(message), style=style, soft_wrap=True)
+
+
+def complain(error: Exception | str) -> None:
+    say(f"error: {error}", "red")
+
+
+@contextmanager
+def exit_on_mistake() -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        complain(error)
+        raise typer.Exit(ExitCode.BAD_INPUT) from None

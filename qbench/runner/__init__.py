@@ -1,0 +1,1 @@
+"""Plan tasks, execute them, and store their results."""

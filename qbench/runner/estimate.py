@@ -1,0 +1,111 @@
+"""A model's needs on one outer fold, from its stages' forecasts. Refuses what must fail."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from math import ceil
+
+import numpy as np
+
+from qbench.config.nodes import Node
+from qbench.data.dataset import Dataset
+from qbench.evaluation.model import Model
+from qbench.evaluation.pipeline import Link, links_of
+from qbench.evaluation.protocol import Protocol
+from qbench.forecast import Cost, Shape
+from qbench.runner.feasibility import Layout
+from qbench.stages.base import hook
+
+_SECONDS_PER_CANDIDATE = 3e-4  # scoring and bookkeeping
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    fits: int  # of the classifier
+    cost: Cost
+    remote: dict[str, Cost] = field(default_factory=dict)  # by the label of each paid device
+
+
+def _shrunk(shape: Shape, share: float) -> Shape:
+    """The same data after a split that keeps `share` of it for training."""
+    total = int(shape.rows * share + 1e-9)
+    counts = np.diff(np.round(np.cumsum((0, *shape.class_counts)) * total / shape.rows))
+    kept = tuple(max(1, int(count)) for count in counts)
+    return replace(shape, class_counts=kept, test_rows=shape.rows - total)
+
+
+def _inner(protocol: Protocol, layout: Layout) -> tuple[int, float]:
+    """How many inner splits there are, and the least share of rows that one trains on."""
+    rows = sum(layout.fewest_rows)
+    if protocol.select_on == "test":
+        return 1, 1.0
+    count = rows if protocol.inner_folds == "loo" else int(protocol.inner_folds)
+    scored = rows / count
+    if share := protocol.validation:
+        count, scored = 1, share if share > 1 else share * rows
+    return count, max(1, rows - ceil(scored) - (layout.largest_group - 1) // 2) / rows
+
+
+class _Walk:
+    """Passes sizes through chains of links. A link that an earlier chain shares costs nothing."""
+
+    def __init__(self, model: Model, sources: Sequence[Node], start: Shape, shares: list[float]):
+        self.model, self.sources, self.start = model, sources, start
+        self.splits = list(
+            zip((model.widened("all"), model.widened("all", "train")), shares, strict=False)
+        )
+        self.cost, self.remote = Cost(), dict[str, Cost]()
+        self._shape_after: dict[tuple[str, ...], Shape | None] = {}
+
+    def through(self, stages: list[list[Link]]) -> None:
+        shape: Shape | None = self.start
+        path: tuple[str, ...] = ()
+        for place, links in enumerate(stages):
+            for before, share in self.splits:
+                shape = _shrunk(shape, share) if shape and before == place else shape
+            for link in links:
+                path += (link.key,)
+                if shape and path not in self._shape_after:
+                    with self.sources[place].blamed(f"{link.stage} in {self.model.name}: "):
+                        self._shape_after[path] = self._forecast(link, shape)
+                shape = self._shape_after.get(path)
+
+    def _forecast(self, link: Link, shape: Shape) -> Shape | None:
+        estimator = link.factory(**link.fixed_parameters)
+        after, cost = hook(estimator, "forecast")(shape)
+        self.cost += cost
+        for label in {device.label for device in hook(estimator, "devices")() if device.remote}:
+            self.remote[label] = self.remote.get(label, Cost()) + cost
+        return after
+
+
+def estimate(
+    model: Model, sources: Sequence[Node], dataset: Dataset, protocol: Protocol, layout: Layout
+) -> Estimate:
+    rows = len(dataset.y)
+    counts = tuple(np.bincount(dataset.y).tolist())
+    start = Shape(class_counts=counts, features=len(dataset.features), test_rows=0)
+    chains = [links_of(model, model.estimators(candidate)) for candidate in model.candidates()]
+    inner_count, inner_share = _inner(protocol, layout) if len(chains) > 1 else (0, 1.0)
+    smallest = _Walk(model, sources, start, [sum(layout.fewest_rows) / rows, inner_share])
+    for stages in chains:
+        smallest.through(stages)
+    # Any candidate may win, so the refit is priced as the dearest.
+    refits = []
+    for stages in chains:
+        refits.append(
+            _Walk(model, sources, start, [1 if dataset.test else sum(layout.most_rows) / rows])
+        )
+        refits[-1].through(stages)
+    refit = max(refits, key=lambda walk: (walk.cost.shots, walk.cost.seconds))
+    memory = max(walk.cost.memory_bytes for walk in refits)
+    # Refining tries up to three values on each axis.
+    rounds = inner_count * (1 + ceil(3 ** len(model.axes) / len(chains)) * protocol.refine)
+    fits = (rounds * len(chains) + 1) * protocol.restarts
+
+    def total(search: Cost, final: Cost) -> Cost:
+        return (search * rounds + final) * protocol.restarts
+
+    overhead = Cost(seconds=fits * _SECONDS_PER_CANDIDATE, memory_bytes=memory)
+    labels = smallest.remote | refit.remote
+    remote = {k: total(smallest.remote.get(k, Cost()), refit.remote.get(k, Cost())) for k in labels}
+    return Estimate(fits=fits, cost=total(smallest.cost, refit.cost) + overhead, remote=remote)

@@ -1,0 +1,107 @@
+"""Whether the classes and groups can fill the folds, checked before any work."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qbench.arrays import Ints
+from qbench.data.dataset import Dataset
+from qbench.errors import UserError
+from qbench.evaluation.protocol import Protocol
+from qbench.evaluation.splits import Split, leaves_one_out, outer_splits
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """The outer splits of one dataset under one protocol."""
+
+    folds: int
+    pooled: bool  # each fold scores one group, so metrics are pooled over the folds
+    fewest_rows: tuple[int, ...]  # of each class, on the smallest training side
+    most_rows: tuple[int, ...]  # on the largest
+    fewest_groups: tuple[int, ...]  # of each class, on any training side
+    largest_group: int
+
+
+def _groups_by_class(dataset: Dataset, rows: Ints) -> Ints:
+    k = len(dataset.classes)
+    return np.bincount(np.unique(dataset.groups[rows] * k + dataset.y[rows]) % k, minlength=k)
+
+
+def _counts(dataset: Dataset) -> str:
+    rows = np.bincount(dataset.y, minlength=len(dataset.classes))
+    groups = _groups_by_class(dataset, np.arange(len(dataset.y)))
+    return ", ".join(
+        f"{label!r} has {n} rows" + (f" in {g} groups" if g < n else "")
+        for label, n, g in zip(dataset.classes, rows, groups, strict=True)
+    )
+
+
+def _splits(dataset: Dataset, protocol: Protocol, seed: int) -> list[list[Split]]:
+    y, groups = dataset.y, dataset.groups
+    rarest, n_groups = _groups_by_class(dataset, np.arange(len(y))).min(), len(np.unique(groups))
+    if len(dataset.classes) < 2 or rarest < 2:
+        raise UserError(
+            f"a run needs two classes, each in two groups or more: {_counts(dataset)}.",
+            key=("folds",),
+        )
+    if (
+        not protocol.holdout
+        and isinstance(protocol.folds, int)
+        and rarest < protocol.folds != n_groups
+    ):
+        raise UserError(
+            f"the classes cannot fill {protocol.folds} folds: {_counts(dataset)}. Set"
+            f" `evaluation: {{folds: {rarest}, inner_folds: {max(2, rarest - 1)}}}`, or add rows.",
+            key=("folds",),
+        )
+    try:
+        return [
+            outer_splits(y, groups, protocol, seed, repeat) for repeat in range(protocol.repeats)
+        ]
+    except ValueError as error:  # train_test_split's, which give the sizes
+        raise UserError(f"the holdout does not fit: {error}", key=("holdout",)) from None
+
+
+def layout_of(dataset: Dataset, protocol: Protocol, seed: int) -> Layout:
+    repeats, k = _splits(dataset, protocol, seed), len(dataset.classes)
+    pooled = leaves_one_out(repeats[0], dataset.groups)
+    splits = [split for repeat in repeats for split in repeat]
+    sides = [train for train, _ in splits]
+    fewest_groups = np.min([_groups_by_class(dataset, train) for train in sides], axis=0)
+    scored = min(len(np.unique(dataset.y[test])) for _, test in splits)
+    if not fewest_groups.min() or not scored or (protocol.holdout and scored < k):
+        raise UserError(
+            f"a split leaves a class out of one side: {_counts(dataset)}. Use `stratify: true`,"
+            " with fewer folds or a holdout nearer to a third.",
+            key=("holdout" if protocol.holdout else "folds",),
+        )
+    return Layout(
+        folds=len(repeats[0]),
+        pooled=pooled,
+        fewest_rows=tuple(np.bincount(dataset.y[min(sides, key=len)], minlength=k).tolist()),
+        most_rows=tuple(np.bincount(dataset.y[max(sides, key=len)], minlength=k).tolist()),
+        fewest_groups=tuple(fewest_groups.tolist()),
+        largest_group=int(np.bincount(dataset.groups).max()),
+    )
+
+
+def require_inner_splits(dataset: Dataset, protocol: Protocol, layout: Layout) -> None:
+    """For a model that searches a grid."""
+    rarest, rows = min(layout.fewest_groups), sum(layout.fewest_rows)
+    by_folds = not protocol.validation and isinstance(protocol.inner_folds, int)
+    needed = int(protocol.inner_folds) if by_folds else 2
+    if rarest < needed:
+        fewer = f"Set `evaluation.inner_folds: {rarest}`, or search" if rarest > 1 else "Search"
+        raise UserError(
+            f"the grid search needs each class in {needed} groups of an outer fold's training rows,"
+            f" and one is in {rarest}: {_counts(dataset)}. {fewer} nothing with `grid: {{}}`.",
+            key=("inner_folds",),
+        )
+    if share := protocol.validation:
+        scored, k = int(np.ceil(share if share > 1 else share * rows)), len(dataset.classes)
+        if not k <= scored <= rows - k:
+            raise UserError(
+                f"validation takes {scored} of {rows} training rows, which leaves a class out.",
+                key=("validation",),
+            )
