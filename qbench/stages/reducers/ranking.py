@@ -1,0 +1,67 @@
+"""Selectors that score every feature and keep the best."""
+
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qbench.arrays import Floats, Ints
+from qbench.errors import UserError
+from qbench.forecast import Cost, Shape
+from qbench.parameters import Count
+from qbench.stages.preprocess.base import column_ranges
+from qbench.stages.reducers.selector import Selector
+
+
+class RankingSelector(Selector):
+    """Keeps the `n_features` highest `scores_`. A constant feature scores −∞.
+
+    Ties go to the higher Fisher score. A model that uses only a few features leaves the rest tied,
+    and their order in the file says nothing of their worth.
+    """
+
+    def __init__(self, n_features: Count = 10) -> None:
+        self.n_features = n_features
+
+    def rate(self, X: Floats, y: Ints) -> Floats:
+        """A score for each feature. None of those given is constant."""
+        raise NotImplementedError
+
+    def rating_cost(self, shape: Shape) -> Cost:
+        cells = shape.rows * shape.features
+        return Cost(seconds=5e-4 + 1e-8 * cells, memory_bytes=32 * cells)
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        features, labels = self.training_rows(X, y)
+        varies = column_ranges(features)[1] > 0
+        self.notes_: list[str] = []
+        if varies.sum() < self.n_features:
+            self.notes_.append("fewer features vary than n_features")
+        self.scores_, tie_breaks = np.full((2, len(varies)), -np.inf)
+        if varies.any():
+            varying = features[:, varies]
+            self.scores_[varies] = self.rate(varying, labels)
+            tie_breaks[varies] = fisher_scores(varying, labels)
+        best = np.lexsort((-tie_breaks, -self.scores_))[: self.n_features]
+        self.support_ = np.isin(np.arange(len(varies)), best)
+        return self
+
+    def forecast(self, shape: Shape) -> tuple[Shape, Cost]:
+        if self.n_features > shape.features:
+            raise UserError(
+                f"n_features is {self.n_features}, but there are only {shape.features} to choose"
+                " from. Use fewer, or no selector.",
+                key=("n_features",),
+            )
+        return replace(shape, features=self.n_features), self.rating_cost(shape)
+
+
+def fisher_scores(X: Floats, y: Ints) -> Floats:
+    """Σ n_c (μ_c − μ)² / Σ n_c σ_c², which is infinite where every class is constant."""
+    counts = np.bincount(y)
+    means = np.array([X[y == label].mean(axis=0) for label in range(len(counts))])
+    residuals = X - means[y]
+    between = counts @ np.square(means - counts @ means / len(y))
+    within = np.einsum("ij,ij->j", residuals, residuals)
+    return np.divide(between, within, out=np.full(len(within), np.inf), where=within > 0)
