@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -50,6 +50,24 @@ def allowing(granted: Allowance) -> Iterator[None]:
         yield
     finally:
         _allowance.reset(token)
+
+
+def approve_remote(job_folder: Path | str | None = None) -> AbstractContextManager[None]:
+    """Within this `with` block, estimators may send work to paid devices.
+
+    Finished jobs are kept in `job_folder`, if there is one, and are not paid for twice.
+    """
+    folder = Path(job_folder) if job_folder else None
+    return allowing(replace(allowance(), remote_approved=True, job_folder=folder))
+
+
+def require_approval(label: str) -> None:
+    """A remote device calls this before it connects or sends anything."""
+    if not allowance().remote_approved:
+        raise UserError(
+            f"{label} is remote and may cost money, so nothing was sent. Pass --yes, or in Python"
+            " work inside `with qbench.resources.approve_remote():`."
+        )
 
 
 @cache

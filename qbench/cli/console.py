@@ -2,16 +2,19 @@
 
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 import typer
 from rich.console import Console
 
 from qbench.errors import UserError
 from qbench.escape import for_terminal
+
+if TYPE_CHECKING:
+    from qbench.data.dataset import Dataset
 
 
 class ExitCode(IntEnum):
@@ -42,6 +45,17 @@ def say(message: str, style: str | None = None) -> None:
 
 def complain(error: Exception | str) -> None:
     say(f"error: {error}", "red")
+
+
+def show_findings(datasets: Iterable["Dataset"], *, quiet: bool = False) -> None:
+    """What the audit saw, each thing once. Warnings are shown even when `quiet`."""
+    cohorts = (cohort for dataset in datasets for cohort in (dataset, dataset.test) if cohort)
+    findings = dict.fromkeys(finding for cohort in cohorts for finding in cohort.findings)
+    for finding in sorted(findings, key=lambda finding: finding.warning):
+        if finding.warning:
+            say(f"warning: {finding.text}", "yellow")
+        elif not quiet:
+            say(f"note: {finding.text}", "dim")
 
 
 @contextmanager

@@ -6,7 +6,15 @@ from typing import Annotated
 
 import typer
 
-from qbench.cli.console import ExitCode, complain, exit_on_mistake, messages, output, say
+from qbench.cli.console import (
+    ExitCode,
+    complain,
+    exit_on_mistake,
+    messages,
+    output,
+    say,
+    show_findings,
+)
 from qbench.errors import UserError
 
 Configs = Annotated[list[Path], typer.Argument(metavar="CONFIG...", help="Experiment files.")]
@@ -25,6 +33,7 @@ def _run_one(config: Path, overrides: list[str], folder: Path, jobs: int | None,
     from qbench.runner.plan import plan_experiment
 
     plan = plan_experiment(load_experiment(config, overrides))
+    show_findings(entry.dataset for entry in plan.entries)
     progress = Progress(
         *Progress.get_default_columns(), MofNCompleteColumn(), console=messages(), transient=True
     )

@@ -7,7 +7,7 @@ from qbench.digest import canonical
 from qbench.evaluation.model import StageSpec
 from qbench.parameters import parameters_of
 from qbench.runner.code import versions
-from qbench.runner.plan import Entry, Plan
+from qbench.runner.plan import Entry, Plan, Task
 
 
 def _stage(stage: StageSpec) -> dict[str, Any]:
@@ -23,6 +23,11 @@ def _stage(stage: StageSpec) -> dict[str, Any]:
     }
     parameters = json.loads(canonical(defaults | dict(stage.parameters)))
     return vars(stage) | {"parameters": parameters, "grid": grid}
+
+
+def _task(task: Task) -> dict[str, Any]:
+    fold = task.fold
+    return {"hash": task.hash, "repeat": fold.repeat, "fold": fold.index, "cohort": fold.cohort}
 
 
 def _entry(entry: Entry) -> dict[str, Any]:
@@ -42,10 +47,8 @@ def _entry(entry: Entry) -> dict[str, Any]:
         "leaks": entry.leaks(),
         "pooled": entry.layout.pooled,
         "published": dict(point.published.get(model.name, {})),
-        "tasks": [
-            {"hash": t.hash, "repeat": t.fold.repeat, "fold": t.fold.index, "cohort": t.fold.cohort}
-            for t in entry.tasks
-        ],
+        "tasks": [_task(task) for task in entry.tasks],
+        "permutations": [[_task(task) for task in own] for own in entry.permutations],
     }
 
 

@@ -52,6 +52,19 @@ class Entry:
         return [Task(self, fold, digest(shared, repr(fold))) for fold in folds]
 
     @cached_property
+    def permutations(self) -> list[list["Task"]]:
+        """The cross-validation again, once for each shuffle of the labels."""
+        internal = [task for task in self.tasks if task.fold.cohort == "internal"]
+        batches = digest(self.dataset.batches) if self.protocol.permutations else ""
+        return [
+            [
+                Task(self, task.fold, digest(task.hash, batches, shuffle), shuffle)
+                for task in internal
+            ]
+            for shuffle in range(self.protocol.permutations)
+        ]
+
+    @cached_property
     def opening(self) -> str:
         """A hash of the stages up to the first costly one. Models that share them run together."""
         costly = next(i for i, stage in enumerate(self.model.stages) if stage.kind != "preprocess")
@@ -70,6 +83,7 @@ class Task:
     entry: Entry
     fold: Fold
     hash: str
+    shuffle: int | None = None  # which permutation of the labels; None is the labels themselves
 
 
 @dataclass(frozen=True)
@@ -80,7 +94,8 @@ class Plan:
     @cached_property
     def tasks(self) -> list[Task]:
         """Without repeats: a model that a swept key does not touch is computed once."""
-        return list({task.hash: task for entry in self.entries for task in entry.tasks}.values())
+        every = (t for e in self.entries for own in (e.tasks, *e.permutations) for t in own)
+        return list({task.hash: task for task in every}.values())
 
 
 class _Planner:
@@ -139,7 +154,10 @@ def _require_protocol_suits(
 
 
 def plan_experiment(experiment: Experiment) -> Plan:
-    count = sum(len(point.models) * point.protocol.repeats for point in experiment.points)
+    count = sum(
+        len(point.models) * point.protocol.repeats * (1 + point.protocol.permutations)
+        for point in experiment.points
+    )
     planner, entries = _Planner(experiment), list[Entry]()
     for point in experiment.points:
         entries += planner.entries(point)
