@@ -47,6 +47,7 @@ BUILT_IN: dict[str, dict[str, str]] = {
         "amplitude": "qbench.circuits.amplitude:amplitude",
         "angle": "qbench.circuits.angle:angle",
         "pauli": "qbench.circuits.pauli:pauli",
+        "per_gate": "qbench.circuits.per_gate:per_gate",
         "qasm": "qbench.circuits.qasm:qasm",
         "z": "qbench.circuits.pauli:z",
         "zz": "qbench.circuits.pauli:zz",

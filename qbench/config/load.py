@@ -33,16 +33,19 @@ def _shown(node: Node) -> str:
 
 def _sweep(document: Node, overrides: Sequence[Setting]) -> dict[str, list[Node]]:
     node = document.value.get("sweep", Node(None, ""))
-    axes = {} if node.is_none else {key: n.items() for key, n in node.mapping("sweep").items()}
+    listed = {} if node.is_none else dict(node.mapping("sweep"))
     for setting in overrides:
         if setting.key.startswith("sweep."):
-            axes[setting.key.removeprefix("sweep.")] = setting.value.items()
-        axes.pop(setting.key, None)
+            listed[setting.key.removeprefix("sweep.")] = setting.value
+        listed.pop(setting.key, None)
+    axes = {key: values.items() for key, values in listed.items()}
     for key, values in axes.items():
         if not values or len(set(map(_shown, values))) < len(values):
-            raise node.find([key]).error(f"the sweep of {key} needs values, each given once.")
+            raise listed[key].error(f"the sweep of {key} needs values, each given once.")
     if (count := prod(map(len, axes.values()))) > MOST_POINTS:
-        raise node.error(f"the sweep has {count:,} points, and the limit is {MOST_POINTS:,}.")
+        raise document.find(["sweep"]).error(
+            f"the sweep has {count:,} points, and the limit is {MOST_POINTS:,}."
+        )
     return axes
 
 

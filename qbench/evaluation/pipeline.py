@@ -10,12 +10,12 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 
-from qbench.arrays import Floats
+from qbench.arrays import Floats, Ints
 from qbench.digest import canonical
 from qbench.evaluation.metrics import Predictions
 from qbench.evaluation.model import Model, Relative
 from qbench.parameters import parameters_of
-from qbench.stages.base import SYNTHETIC, Rows, hook
+from qbench.stages.base import SYNTHETIC, MarginClassifier, Rows, hook
 
 
 class StageFailed(Exception):
@@ -109,22 +109,28 @@ def _resampled(sampler: Any, rows: Rows) -> Rows:
     return Rows(_dense(X), y, groups, origins)
 
 
-def predictions_of(classifier: Any, rows: Rows) -> Predictions:
-    """Scores are margins where the classifier has them, and else probabilities."""
-    predicted = np.asarray(classifier.predict(rows.X), dtype=int)
-    probabilities = None
-    if hasattr(classifier, "predict_proba"):
-        probabilities = _dense(classifier.predict_proba(rows.X))
+def _outputs(classifier: Any, X: Floats) -> tuple[Any, Any, Any]:
+    if isinstance(classifier, MarginClassifier):  # one pass, since circuits may be paid for
+        margins = classifier.decision_function(X)
+        return classifier.labels_of(margins), margins, classifier.probabilities_of(margins)
+    predicted = np.asarray(classifier.predict(X), dtype=int)
+    chances = classifier.predict_proba(X) if hasattr(classifier, "predict_proba") else None
     if hasattr(classifier, "decision_function"):
-        scores = _dense(classifier.decision_function(rows.X))
-    else:
-        table = (
-            np.eye(len(classifier.classes_))[predicted] if probabilities is None else probabilities
-        )
-        scores = table[:, 1] if table.shape[1] == 2 else table
+        return predicted, classifier.decision_function(X), chances
+    table = np.eye(len(classifier.classes_))[predicted] if chances is None else chances
+    return predicted, table[:, 1] if table.shape[1] == 2 else table, chances
+
+
+def classify(classifier: Any, X: Floats) -> tuple[Ints, Floats, Floats | None]:
+    """Classes, scores and any probabilities. Scores are margins where the classifier has them."""
+    predicted, scores, probabilities = _outputs(classifier, X)
     if not np.isfinite(scores).all():
         raise FloatingPointError("its scores are NaN or infinite.")
-    return Predictions(rows.y, predicted, scores, probabilities)
+    return predicted, _dense(scores), probabilities
+
+
+def predictions_of(classifier: Any, rows: Rows) -> Predictions:
+    return Predictions(rows.y, *classify(classifier, rows.X))
 
 
 def _resolved(link: Link, X: Floats) -> BaseEstimator:
@@ -153,6 +159,8 @@ def fit_link(link: Link, source: Fitted) -> Fitted:
         else:
             X = estimator.fit_transform(train.X, train.y, **_with_groups(estimator, train))
             train = replace(train, X=_dense(X))
+            if not np.isfinite(train.X.sum()) and np.isfinite(source.train.X.sum()):
+                raise FloatingPointError("its output holds NaN or infinity.")
             if test:
                 own = _resolved(link, test.X).fit_transform if link.each_side else None
                 test = replace(test, X=_dense((own or estimator.transform)(test.X)))

@@ -121,8 +121,14 @@ class MarginClassifier(ClassifierMixin, Stage):
     """Predicts from `decision_function`: by its sign for two classes, else by its largest entry."""
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        margins = self.decision_function(X)
+        return self.labels_of(self.decision_function(X))
+
+    def labels_of(self, margins: Floats) -> np.ndarray:
         return self.classes_[(margins > 0).astype(int) if margins.ndim == 1 else margins.argmax(1)]
+
+    def probabilities_of(self, margins: Floats) -> Floats | None:
+        """Of shape (rows, classes), if this classifier has any."""
+        return None
 
 
 def hook(stage: BaseEstimator, name: str) -> Any:
