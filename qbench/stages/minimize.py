@@ -9,9 +9,9 @@ import numpy as np
 
 from qbench.arrays import Floats
 from qbench.stages.optimizers import OPTIMIZERS
+from qbench.stages.training import Stepped
 
 Optimizer = Literal["lbfgs", "adam", "sgd", "cobyla", "spsa"]
-Stepped = Callable[[float, Floats], None]
 
 _SPSA_PROBES = 10
 _SPSA_PERTURBATION = 0.1

@@ -1,11 +1,19 @@
 """A small ReLU network on one flat vector of weights, compiled for steps of a few rows."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from qbench.arrays import Floats, Ints
 from qbench.jit import compiled
+from qbench.parameters import Count
+
+Hidden = Count | Sequence[Count]  # the units of one hidden layer, or of each
+
+
+def layer_sizes(inputs: int, hidden: Hidden, outputs: int) -> Ints:
+    return np.array([inputs, *np.atleast_1d(hidden), outputs], np.int64)
 
 
 def initial_weights(sizes: Ints, rng: np.random.Generator) -> Floats:

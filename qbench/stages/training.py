@@ -10,8 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qbench.arrays import Floats, Ints
+from qbench.forecast import Shape
 from qbench.parameters import Count, Fraction
 from qbench.stages.base import SYNTHETIC
+
+Stepped = Callable[[float, Floats], None]
 
 _CHECKS_PER_PATIENCE = 4
 _CURVES = ("loss_curve", "validation_curve", "validation_steps")
@@ -19,6 +22,11 @@ _CURVES = ("loss_curve", "validation_curve", "validation_steps")
 
 class Finished(Exception):
     """Ends training from within a step, whichever library runs the loop."""
+
+
+def shape_of(X: Floats, codes: Ints) -> Shape:
+    """For a `fit` called from Python, so that it refuses what a run would."""
+    return Shape(class_counts=tuple(np.bincount(codes).tolist()), features=X.shape[1], test_rows=0)
 
 
 def validation_split(
@@ -41,13 +49,16 @@ def validation_split(
     return rows[~held], rows[held]
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Trained:
     """The parameters and fitted state of a stage that trains its weights step by step."""
 
-    steps: Count = 100
     patience: Count | None = None
     validation_fraction: Fraction = 0.2
+
+    @property
+    def most_steps(self) -> int:
+        raise NotImplementedError
 
     def training_sides(
         self, codes: Ints, groups: ArrayLike | None, rng: np.random.Generator
@@ -66,14 +77,14 @@ class Trained:
 
     @property
     def most_checks(self) -> int:
-        return self.steps // self.steps_per_check + 1 if self.patience else 0
+        return self.most_steps // self.steps_per_check + 1 if self.patience else 0
 
     def train(
         self,
-        optimize: Callable[[Callable[[float, Floats], None]], object],
+        optimize: Callable[[Stepped], object],
         validation_loss: Callable[[Floats], float] | None,
     ) -> Floats:
-        """Run `optimize(stepped)` for at most `steps`, set the curves, and return the weights.
+        """Run `optimize(stepped)` for at most `most_steps`, set the curves, and return the weights.
 
         After each step, `optimize` calls `stepped` with the loss and its best weights so far.
         """
@@ -91,11 +102,11 @@ class Trained:
                 )
             if validation_loss is None:
                 best_step, best = step, weights
-            elif step % self.steps_per_check == 0 or step in (1, self.steps):
+            elif step % self.steps_per_check == 0 or step in (1, self.most_steps):
                 checks[step] = validation_loss(weights)
                 if checks[step] < least or not best_step:
                     least, best_step, best = checks[step], step, weights.copy()
-            if step == self.steps or step - best_step >= (self.patience or inf):
+            if step == self.most_steps or step - best_step >= (self.patience or inf):
                 raise Finished
 
         with suppress(Finished), np.errstate(over="ignore", invalid="ignore"):

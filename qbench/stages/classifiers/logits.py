@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
 from qbench.arrays import Floats, Ints
 from qbench.stages.base import MarginClassifier
@@ -16,6 +16,16 @@ def row_weights(class_weight: ClassWeight, codes: Ints) -> Floats:
     """Weights with a mean of 1. `balanced` gives every class the same total."""
     counts = np.bincount(codes)
     return (counts.mean() / counts)[codes] if class_weight else np.ones(len(codes))
+
+
+def _by_class(margins: Floats) -> Floats:
+    two_classes = margins.size == len(margins)
+    return np.column_stack([np.zeros(len(margins)), margins]) if two_classes else margins
+
+
+def cross_entropy(margins: Floats, codes: Ints, class_weight: ClassWeight) -> float:
+    own = log_softmax(_by_class(margins), axis=1)[np.arange(len(codes)), codes]
+    return -float(np.mean(own * row_weights(class_weight, codes)))
 
 
 class LogitClassifier(MarginClassifier):
@@ -32,6 +42,7 @@ class LogitClassifier(MarginClassifier):
         return logits[:, 0] if logits.shape[1] == 1 else logits
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        margins = self.decision_function(X)
-        logits = np.column_stack([0 * margins, margins]) if margins.ndim == 1 else margins
-        return softmax(logits, axis=1)
+        return self.probabilities_of(self.decision_function(X))
+
+    def probabilities_of(self, margins: Floats) -> Floats:
+        return softmax(_by_class(margins), axis=1)

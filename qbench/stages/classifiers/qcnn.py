@@ -26,4 +26,4 @@ Parameters
         return [(qubit,) for qubit in convolutional(n_qubits)[1][:n_bits]]
 
     def default_grid(self) -> dict[str, Any]:
-        return self.bandwidth_grid() | {"reps": [1, 2]}
+        return super().default_grid() | {"reps": [1, 2]}

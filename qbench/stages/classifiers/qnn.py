@@ -37,4 +37,4 @@ readout : the `parity` of all qubits, or the first `qubit`; more classes take mo
         return [range(bit, read, n_bits) for bit in range(n_bits)]
 
     def default_grid(self) -> dict[str, Any]:
-        return self.bandwidth_grid() | {"ansatz_reps": [2, 4]}
+        return super().default_grid() | {"ansatz_reps": [2, 4]}

@@ -10,7 +10,6 @@ from qbench.backends.base import Network
 
 _LEAST_PROBABILITY = 1e-12
 _GAIN = 10.0  # so that the readout's weights need move no further than the angles do
-READOUT_START = 0.5
 
 
 def outcomes_of(parities: Sequence[Sequence[int]], n_qubits: int, n_classes: int) -> Ints:
@@ -25,7 +24,7 @@ def outcomes_of(parities: Sequence[Sequence[int]], n_qubits: int, n_classes: int
 
 def initial_readout(n_outcomes: int, n_classes: int) -> Floats:
     """A row for each class but the first: a bias, then a scale for each outcome but the first."""
-    return np.eye(n_classes, n_outcomes)[1:].ravel() * READOUT_START
+    return np.eye(n_classes, n_outcomes)[1:].ravel()
 
 
 def read(readout: Floats, probabilities: Floats) -> Floats:

@@ -12,6 +12,7 @@ from qbench import registry
 from qbench.arrays import Floats, Ints
 from qbench.backends.base import Network
 from qbench.circuits.circuit import Circuit
+from qbench.circuits.feature_map import FeatureMap
 from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count, Positive, Seed
@@ -28,14 +29,16 @@ from qbench.stages.encoding import EncodingStage
 from qbench.stages.minimize import Optimizer, evaluations, minimize
 from qbench.stages.optimizers import OPTIMIZERS
 from qbench.stages.trained_map import adopt_trained_map
-from qbench.stages.training import Trained
+from qbench.stages.training import Trained, shape_of
 
-_SECONDS_PER_STEP = {"cobyla": 2e-3, "lbfgs": 1e-4}  # spent outside the circuit
+_USUAL_STEPS = {"lbfgs": 100, "cobyla": 200, "adam": 500, "sgd": 1000, "spsa": 1000}
+_SECONDS_PER_STEP = {"cobyla": 1e-3, "lbfgs": 1e-4}  # spent outside the circuit
 
 SHARED_PARAMETERS = """\
 trained_readout : learn a scale and a bias between the outcomes and the softmax
 optimizer : `lbfgs`, `adam` and `sgd` use gradients; `cobyla` and `spsa` only the loss
-steps : the most steps; for `lbfgs` and `cobyla`, evaluations of the loss
+steps : the most steps; for `lbfgs` and `cobyla`, evaluations of the loss. If unset, 100 for
+    `lbfgs`, 200 for `cobyla`, 500 for `adam`, and else 1000
 learning_rate : of `adam` and `sgd`; for `spsa`, how far its first step moves each weight
 batch_size : rows in a step of `adam` or `sgd`; `none` takes all
 patience : stop after so many steps without a better loss on held-back training rows
@@ -49,7 +52,7 @@ data_map : how a pair of features becomes an angle: Π(π − x), or exp(−gamm
 gamma : the width of the `gaussian` data map; `scale` is 1 / (features × variance)
 scale : `minmax` scales each feature, `common` all by one factor, and `none` not at all
 bandwidth : `auto` finds the factor that gives `kernel_median`, or is 1 with `scale: none`
-kernel_median : the median fidelity between training rows that `auto` aims at; 0.6 if unset
+kernel_median : the median fidelity between training rows that `auto` aims at; 0.9 if unset
 backend : runs the circuits
 train_backend : runs those of training, if it should differ from `backend`
 """
@@ -57,13 +60,20 @@ train_backend : runs those of training, if it should differ from `backend`
 
 @dataclass(eq=False, repr=False)
 class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
+    default_median = 0.9
+
     trained_readout: bool = True
     optimizer: Optimizer = "lbfgs"
+    steps: Count | None = None
     learning_rate: Positive = 0.05
     batch_size: Count | None = 32
     class_weight: ClassWeight = None
     train_backend: Any = None
     random_state: Seed = None
+
+    @property
+    def most_steps(self) -> int:
+        return self.steps or _USUAL_STEPS[self.optimizer]
 
     def ansatz_circuit(self, n_qubits: int) -> Circuit:
         raise NotImplementedError
@@ -74,16 +84,10 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         features, codes = self.training_rows(X, y)
-        self.forecast(
-            Shape(
-                class_counts=tuple(np.bincount(codes).tolist()),
-                features=features.shape[1],
-                test_rows=0,
-            )
-        )
+        self.forecast(shape_of(features, codes))
         rng, inputs = np.random.default_rng(self.random_state), self.fit_inputs(features)
         ansatz, n_classes = self.circuits(inputs.shape[1])["ansatz"], len(self.classes_)
-        start = rng.uniform(0, START, ansatz.n_angles)
+        start = rng.random(ansatz.n_angles)
         if self.trained_readout:
             n_outcomes = min(n_classes, 1 << ansatz.n_qubits)
             start = np.append(start, initial_readout(n_outcomes, n_classes))
@@ -111,7 +115,7 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
         return read(self.readout_, probabilities).T
 
     def network(self, inputs: Floats, backend: Any) -> Network:
-        encoding = self.quantum_kernel(self.gamma_).encoding(inputs.shape[1])
+        encoding = self.encoding(inputs.shape[1])
         n_qubits, n_classes = encoding.circuit.n_qubits, len(self.classes_)
         parities = self.parities(n_qubits, min(n_qubits, (n_classes - 1).bit_length()))
         return registry.create("backend", backend).network(
@@ -121,12 +125,21 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
             outcomes_of(parities, n_qubits, n_classes),
         )
 
+    def encoding(self, n_features: int) -> FeatureMap:
+        """The map for rows of this width. Until fitted, a `gamma` of `scale` counts as 1."""
+        gamma = getattr(self, "gamma_", 1.0) if self.gamma == "scale" else self.gamma
+        return self.quantum_kernel(gamma).encoding(n_features)
+
     def circuits(self, n_features: int) -> dict[str, Circuit]:
-        circuit = self.quantum_kernel(1.0).encoding(n_features).circuit
+        circuit = self.encoding(n_features).circuit
         return {"feature_map": circuit, "ansatz": self.ansatz_circuit(circuit.n_qubits)}
 
     def link(self, before: Sequence[Any], after: Sequence[Any]) -> None:
         adopt_trained_map(self, before)
+
+    def default_grid(self) -> dict[str, Any]:
+        # Narrower than a kernel's: a few layers cannot undo what a wide map scrambles.
+        return {name: [0.97, 0.9, 0.6] for name in self.bandwidth_grid()}
 
     def record(self, train: Rows, test: Rows, *, detailed: bool) -> dict[str, Any]:
         return self.curves()
@@ -145,7 +158,7 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
             )
         trainer = registry.create("backend", self.train_backend or self.backend)
         price = partial(trainer.network_cost, encoding, ansatz)
-        calls, gradient = evaluations(self.optimizer, self.steps)
+        calls, gradient = evaluations(self.optimizer, self.most_steps)
         # Every row's state is held, however few a step takes.
         cost = price(shape.rows, gradient=False) * 0
         cost += price(self._rows_per_step(shape.rows), gradient=gradient) * calls
@@ -156,6 +169,3 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
             scorer = registry.create("backend", self.backend)
             cost += scorer.network_cost(encoding, ansatz, shape.test_rows, gradient=False)
         return None, cost + Cost(seconds=2e-3 + calls * _SECONDS_PER_STEP.get(self.optimizer, 5e-5))
-
-
-START = 1.0

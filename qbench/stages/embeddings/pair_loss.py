@@ -1,0 +1,45 @@
+"""NQE's loss: the mean over pairs of rows of (similarity − [same class])²."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from qbench.arrays import Floats, Ints
+from qbench.backends.base import Backend, PairFidelities
+from qbench.circuits.feature_map import FeatureMap
+from qbench.stages import perceptron
+
+PairLoss = Callable[[Floats, Floats, Floats], tuple[float, Floats]]
+
+
+def circuit_similarity(encoding: FeatureMap, backend: Backend) -> PairFidelities:
+    """The fidelity of each pair of consecutive outputs, and its gradient by them."""
+    pair_fidelities = backend.pair_fidelities(encoding.circuit)
+
+    def similarity(outputs: Floats) -> tuple[Floats, Floats]:
+        fidelities, by_angle = pair_fidelities(encoding.angles(outputs))
+        return fidelities, encoding.pullback(outputs, by_angle)
+
+    return similarity
+
+
+def rbf_similarity(outputs: Floats) -> tuple[Floats, Floats]:
+    """The same for exp(−‖u − u′‖²). It needs no width: the network learns the scale."""
+    gaps = outputs[::2] - outputs[1::2]
+    similarities = np.exp(-np.einsum("ij,ij->i", gaps, gaps))
+    slopes = 2 * similarities[:, None] * gaps
+    return similarities, np.hstack([-slopes, slopes]).reshape(outputs.shape)
+
+
+def pair_loss(sizes: Ints, similarity: PairFidelities) -> PairLoss:
+    """The loss and its gradient, from weights, rows in consecutive pairs, and their targets."""
+
+    def evaluate(weights: Floats, rows: Floats, targets: Floats) -> tuple[float, Floats]:
+        outputs, activations = perceptron.forward(sizes, weights, rows)
+        similarities, by_output = similarity(outputs)
+        errors = similarities - targets
+        by_output *= (errors * (2 / len(errors))).repeat(2)[:, None]
+        gradient = perceptron.backward(sizes, weights, activations, by_output)
+        return errors.dot(errors) / len(errors), gradient
+
+    return evaluate
