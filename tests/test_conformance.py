@@ -1,6 +1,7 @@
 """Every registered stage, a plugin's too, through scikit-learn's or imbalanced-learn's checks."""
 
 import inspect
+import traceback
 from unittest import SkipTest
 
 import numpy as np
@@ -18,14 +19,16 @@ STAGES = [(kind, name) for kind in registry.STAGE_KINDS for name in registry.ent
 QUICK = {
     ("embedding", "nqe"): {"steps": 10},
     ("classifier", "nn"): {"epochs": 20},
-    ("classifier", "qnn"): {"steps": 40, "ansatz_reps": 2},
-    ("classifier", "qcnn"): {"steps": 30},
     ("classifier", "random_forest"): {"n_estimators": 5},
     ("classifier", "xgboost"): {"n_estimators": 10},
 }
 
 # A stage's checks that must fail, each with the reason.
 EXCEPTIONS = {}
+WITH_CLASS_WEIGHT = {
+    "check_class_weight_classifiers": "class_weight takes no mapping: in a run, stages see class"
+    " numbers, so weights given by the user's labels could land on the wrong class",
+}
 
 every_stage = pytest.mark.parametrize(("kind", "name"), STAGES)
 
@@ -38,6 +41,8 @@ def build(kind, name):
 @pytest.mark.filterwarnings("ignore")
 def test_passes_its_librarys_checks(kind, name):
     stage, excepted = build(kind, name), EXCEPTIONS.get((kind, name), {})
+    if "class_weight" in stage.get_params():
+        excepted = excepted | WITH_CLASS_WEIGHT
     library = sampler_checks if kind == "balancer" else estimator_checks
     failures = {}
     for estimator, check in library.estimator_checks_generator(stage):
@@ -45,9 +50,10 @@ def test_passes_its_librarys_checks(kind, name):
             check(estimator)
         except SkipTest:
             continue
-        except Exception as error:
-            failures[getattr(check, "func", check).__name__] = repr(error)[:300]
-    assert {check: why for check, why in failures.items() if check not in excepted} == {}
+        except Exception:
+            failures[getattr(check, "func", check).__name__] = traceback.format_exc(limit=-2)
+    unexpected = [f"{check}: {why}" for check, why in failures.items() if check not in excepted]
+    assert not unexpected, "\n".join(unexpected)
     assert set(excepted) <= set(failures), "an exception is no longer needed"
 
 
