@@ -1,31 +1,49 @@
-"""A run's results, as Python sees them."""
+"""Results as Python sees them: one run's, or a summary of several."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from os.path import commonpath
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from rich.console import RenderableType
 
+from qbench.errors import UserError
 from qbench.escape import as_csv
-from qbench.report import tables
+from qbench.report import diagnostics, tables
+from qbench.report.analysis import Analysis
+from qbench.report.latex import as_latex
 from qbench.report.markdown import as_markdown
-from qbench.report.stored import read_lines
+from qbench.report.stored import Line, read_lines
 from qbench.report.terminal import as_renderable
 from qbench.runner.store import Store, write_atomically
 
 
-class Results:
-    """The tables of a results folder, as DataFrames."""
+class _Tables:
+    """Each table is a DataFrame, and `write` saves it as the CSV file of its name."""
 
-    def __init__(self, folder: Path | str) -> None:
-        self.folder = Path(folder)
-        store = Store(self.folder)
-        self.manifest = store.manifest()
-        self.lines = read_lines(store, self.manifest)
+    written: tuple[str, ...] = ("metrics", "comparisons", "diagnostics")
+    written_unless_empty: tuple[str, ...] = ("batches",)
+
+    def __init__(
+        self, folder: Path, name: str, lines: list[Line], manifests: list[dict[str, Any]]
+    ) -> None:
+        self.folder, self.lines, self.manifests = folder, lines, manifests
+        self.analysis = Analysis(name, lines)
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
         return tables.table(self.lines, tables.metric_rows)
+
+    @cached_property
+    def comparisons(self) -> pd.DataFrame:
+        return tables.comparisons(self.analysis.comparisons)
+
+    @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        return tables.verdicts(self.analysis.verdicts)
 
     @cached_property
     def folds(self) -> pd.DataFrame:
@@ -33,20 +51,74 @@ class Results:
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        return tables.table(self.lines, tables.prediction_rows)
+        return tables.predictions(self.lines)
 
     @cached_property
     def search(self) -> pd.DataFrame:
         return tables.table(self.lines, tables.search_rows)
 
+    @cached_property
+    def diagnostics(self) -> pd.DataFrame:
+        return tables.table(self.lines, diagnostics.diagnostic_rows)
+
+    @cached_property
+    def batches(self) -> pd.DataFrame:
+        return tables.table(self.lines, diagnostics.batch_rows)
+
+    @property
+    def verdict(self) -> str:
+        """The whole run's, in one sentence."""
+        return self.analysis.headline
+
     @property
     def complete(self) -> bool:
-        return not any(line.missing for line in self.lines)
+        internal = (line for line in self.lines if line.cohort == "internal")
+        shuffled = all(len(line.shuffled) == len(line.entry["permutations"]) for line in internal)
+        return shuffled and not any(line.missing for line in self.lines)
 
-    def write(self) -> None:
-        for name in ("metrics", "folds", "predictions", "search"):
-            write_atomically(self.folder / f"{name}.csv", as_csv(getattr(self, name)))
-        write_atomically(self.folder / "metrics.md", as_markdown(self.manifest["name"], self.lines))
+    def write(self, *, report: bool = True) -> None:
+        """Save the tables, and with `report` the page and its figures."""
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            for name in (*self.written, *self.written_unless_empty):
+                path, table = self.folder / f"{name}.csv", getattr(self, name)
+                if table.empty and name in self.written_unless_empty:
+                    path.unlink(missing_ok=True)
+                else:
+                    write_atomically(path, as_csv(table))
+            write_atomically(self.folder / "metrics.md", as_markdown(self.analysis))
+            write_atomically(self.folder / "metrics.tex", as_latex(self.analysis))
+        except OSError as error:
+            raise UserError(f"cannot write to {self.folder}: {error.strerror}.") from None
 
     def __rich__(self) -> RenderableType:
-        return as_renderable(self.manifest["name"], self.lines)
+        return as_renderable(self.analysis)
+
+
+class Results(_Tables):
+    """The tables of a results folder, finished or not."""
+
+    written = (*_Tables.written, "folds", "predictions", "search")
+
+    def __init__(self, folder: Path | str) -> None:
+        store = Store(Path(folder))
+        self.manifest = store.manifest()
+        lines = read_lines(store, self.manifest)
+        super().__init__(store.folder, self.manifest["name"], lines, [self.manifest])
+
+
+class Summary(_Tables):
+    """Several runs as one, with the column `experiment` and one correction across them all."""
+
+    def __init__(self, runs: Sequence[Results], folder: Path | str) -> None:
+        if Path(folder, "run.json").exists():
+            raise UserError(f"{folder} holds a run's results. Choose another folder with --out.")
+        paths = [run.folder.resolve() for run in runs]
+        parent = commonpath([path.parent for path in paths])
+        lines = [
+            replace(line, place={"experiment": path.relative_to(parent).as_posix()} | line.place)
+            for run, path in zip(runs, paths, strict=True)
+            for line in run.lines
+        ]
+        name = f"Summary of {len(runs)} experiments"
+        super().__init__(Path(folder), name, lines, [run.manifest for run in runs])

@@ -1,14 +1,25 @@
 """A results folder, read back: a Line for each model, sweep point and cohort."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from math import isnan, nan
 from typing import Any
 
 import numpy as np
 
-from qbench.evaluation.metrics import Predictions, measure
+from qbench.evaluation.metrics import LOWER_IS_BETTER, METRICS, Predictions, defined_mean, measure
+from qbench.evaluation.resampling import Passes, Scored, intervals
+from qbench.evaluation.significance import NEGLIGIBLE
 from qbench.runner.store import Store
+
+_MOST_PASSES = 25  # more repeats of the same rows hardly move an interval
+
+
+def direction(metric: str) -> int:
+    """The sign of an improvement."""
+    return -1 if metric in LOWER_IS_BETTER else 1
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -18,89 +29,190 @@ class Fit:
     repeat: int
     fold: int
     restart: int
-    rows: list[int]  # in the dataset; −1 for a synthetic row
+    rows: np.ndarray  # in the dataset; −1 for a synthetic row
     predictions: Predictions
     records: list[dict[str, Any]]  # from the stages
-    outcome: dict[str, Any]  # of its whole task
+    outcome: dict[str, Any]  # of its whole task, but for its fits
 
     @cached_property
     def metrics(self) -> dict[str, float]:
         return measure(self.predictions)
 
 
+def _passes(fits: Iterable[Fit]) -> list[list[Fit]]:
+    """The fits of each repeat and restart."""
+    grouped = defaultdict(list)
+    for fit in fits:
+        grouped[fit.repeat, fit.restart].append(fit)
+    return list(grouped.values())
+
+
+def pooled(fits: Iterable[Fit]) -> Predictions:
+    return Predictions.pooled([fit.predictions for fit in fits])
+
+
+def _measurements(fits: Sequence[Fit], pooling: bool) -> list[dict[str, float]]:
+    return [measure(pooled(own)) for own in _passes(fits)] if pooling else [f.metrics for f in fits]
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Line:
     entry: dict[str, Any]  # from run.json
+    place: dict[str, str]  # what tells it from its model's other lines: swept keys and the cohort
     cohort: str
     dataset: dict[str, Any]  # the summary of the cohort that was scored
     fits: list[Fit]
     n_tasks: int
     missing: list[str]  # the cause for each task without a result
+    shuffled: list[float]  # the criterion's mean in each finished run on permuted labels
 
     @property
     def model(self) -> str:
         return self.entry["model"]
 
     @property
+    def heading(self) -> str:
+        return ", ".join(f"{key} = {value}" for key, value in self.place.items())
+
+    @property
     def pooled(self) -> bool:
         return self.entry["pooled"] and self.cohort == "internal"
+
+    @property
+    def published(self) -> dict[str, float]:
+        return self.entry["published"] if self.cohort == "internal" else {}
+
+    @cached_property
+    def passes(self) -> list[list[Fit]]:
+        return _passes(self.fits)
 
     @cached_property
     def measurements(self) -> list[dict[str, float]]:
         """What the table averages: each fit's metrics, or under leave-one-out each repeat's."""
+        return _measurements(self.fits, self.pooled)
+
+    @cached_property
+    def defined(self) -> dict[str, list[float]]:
+        """The measurements of each metric, and of each loss, without the undefined ones."""
+        names = self.measurements[0] if self.fits else METRICS
+        return {n: [m[n] for m in self.measurements if not isnan(m[n])] for n in names}
+
+    @cached_property
+    def means(self) -> dict[str, float]:
+        return {name: defined_mean(values) for name, values in self.defined.items()}
+
+    @cached_property
+    def spreads(self) -> dict[str, float]:
+        defined = self.defined.items()
+        return {name: float(np.std(own, ddof=1)) if len(own) > 1 else nan for name, own in defined}
+
+    @property
+    def undefined(self) -> dict[str, int]:
+        counts = {name: len(self.measurements) - len(self.defined[name]) for name in METRICS}
+        return {name: count for name, count in counts.items() if count}
+
+    @cached_property
+    def intervals(self) -> dict[str, tuple[float, float]]:
+        if not self.fits:
+            return dict.fromkeys(METRICS, (nan, nan))
+        return intervals(self.scored(), self.means)
+
+    def scored(self) -> Passes:
+        """Predictions with their groups. A synthetic row is a group of its own."""
+        known = np.unique(self.dataset["groups"], return_inverse=True)[1]
+        found = []
+        for fits in self.passes[:_MOST_PASSES]:
+            rows = np.concatenate([fit.rows for fit in fits])
+            groups = np.where(rows < 0, known.max() + np.cumsum(rows < 0), known[rows])
+            ends = np.cumsum([len(fit.rows) for fit in fits])
+            each = map(Scored, np.split(groups, ends), (fit.predictions for fit in fits))
+            found.append([Scored(groups, pooled(fits))] if self.pooled else list(each))
+        return found
+
+    @property
+    def permutation_p(self) -> float:
+        """The share of label shuffles, the true labels among them, that scored as well."""
+        metric = self.entry["select_by"]
+        if self.missing or not self.shuffled or isnan(seen := self.means.get(metric, nan)):
+            return nan
+        worse = sum(direction(metric) * (seen - other) > NEGLIGIBLE for other in self.shuffled)
+        return 1 - worse / (1 + len(self.shuffled))
+
+    @cached_property
+    def constant_fits(self) -> int:
+        """How many fits gave one class to every row that they scored."""
         if not self.pooled:
-            return [fit.metrics for fit in self.fits]
-        repeats = defaultdict(list)
-        for fit in self.fits:
-            repeats[fit.repeat, fit.restart].append(fit.predictions)
-        return [measure(Predictions.pooled(parts)) for parts in repeats.values()]
+            return sum(not np.ptp(fit.predictions.predicted) for fit in self.fits)
+        # Leaving a row out can tip the majority, which is one class in each fit all the same.
+        majority = self.entry["stages"][-1]["name"] == "majority"
+        return sum(len(own) for own in self.passes if majority or not np.ptp(pooled(own).predicted))
 
     @property
     def outcomes(self) -> list[dict[str, Any]]:
         return [fit.outcome for fit in self.fits if fit.restart == 0]
 
-    def notes(self) -> list[str]:
-        fits = sum(outcome["fits"] for outcome in self.outcomes)
-        counts = sum((Counter(outcome["notes"]) for outcome in self.outcomes), Counter[str]())
-        return [f"{note} ({count:,} of {fits:,} fits)" for note, count in counts.items()]
+
+def _predictions(stored: dict[str, Any]) -> Predictions:
+    truth, predicted, scores = (np.array(stored[k]) for k in ("truth", "predicted", "scores"))
+    chances = stored["probabilities"]
+    return Predictions(truth, predicted, scores, None if chances is None else np.array(chances))
 
 
-def _fits(task: dict[str, Any], outcome: dict[str, Any]) -> list[Fit]:
-    def predictions(stored: dict[str, Any]) -> Predictions:
-        truth, predicted, scores = (np.array(stored[k]) for k in ("truth", "predicted", "scores"))
-        chances = stored["probabilities"]
-        return Predictions(truth, predicted, scores, None if chances is None else np.array(chances))
-
+def _fits(store: Store, task_hash: str, repeat: int, fold: int) -> list[Fit]:
+    """Empty for a task without a result."""
+    outcome = store.get(task_hash) or {}
     return [
         Fit(
-            repeat=task["repeat"],
-            fold=task["fold"],
+            repeat=repeat,
+            fold=fold,
             restart=restart,
-            rows=stored["rows"],
-            predictions=predictions(stored),
+            rows=np.array(stored["rows"]),
+            predictions=_predictions(stored),
             records=stored["records"],
             outcome=outcome,
         )
-        for restart, stored in enumerate(outcome["restarts"])
+        for restart, stored in enumerate(outcome.pop("restarts", ()))
     ]
+
+
+def _shuffled(store: Store, entry: dict[str, Any]) -> list[float]:
+    means = []
+    for tasks in entry["permutations"]:
+        found = [_fits(store, task["hash"], task["repeat"], task["fold"]) for task in tasks]
+        if all(found):
+            measured = _measurements([fit for fits in found for fit in fits], entry["pooled"])
+            means.append(defined_mean([one.get(entry["select_by"], nan) for one in measured]))
+    return means
 
 
 def read_lines(store: Store, manifest: dict[str, Any]) -> list[Line]:
     """Only the tasks that the manifest lists are read, finished or not."""
     lines, failures = [], manifest.get("failures", {})
+    has_external = any(dataset["test"] for dataset in manifest["datasets"].values())
+    fits_of = cache(_fits)  # a model that a swept key does not touch has the same tasks throughout
     for entry in manifest["entries"]:
         dataset = manifest["datasets"][entry["dataset"]]
         for cohort in dict.fromkeys(task["cohort"] for task in entry["tasks"]):
             tasks = [task for task in entry["tasks"] if task["cohort"] == cohort]
-            found = [(task, store.get(task["hash"])) for task in tasks]
+            found = {t["hash"]: fits_of(store, t["hash"], t["repeat"], t["fold"]) for t in tasks}
             lines.append(
                 Line(
                     entry=entry,
+                    place=entry["swept"] | ({"cohort": cohort} if has_external else {}),
                     cohort=cohort,
                     dataset=dataset["test"] if cohort == "external" else dataset,
-                    fits=[fit for task, got in found if got for fit in _fits(task, got)],
+                    fits=[fit for fits in found.values() for fit in fits],
                     n_tasks=len(tasks),
-                    missing=[failures.get(t["hash"], "not run yet") for t, got in found if not got],
+                    missing=[failures.get(h, "not run yet") for h in found if not found[h]],
+                    shuffled=_shuffled(store, entry) if cohort == "internal" else [],
                 )
             )
     return lines
+
+
+def by_place(lines: Iterable[Line]) -> list[list[Line]]:
+    """The models of each sweep point and cohort, which share their folds."""
+    grouped = defaultdict(list)
+    for line in lines:
+        grouped[tuple(line.place.items())].append(line)
+    return list(grouped.values())

@@ -1,19 +1,38 @@
 """The tables of a run."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from qbench.evaluation.metrics import METRICS, confusion
-from qbench.report.stored import Fit, Line
+from qbench.report.comparisons import Comparison
+from qbench.report.stored import Fit, Line, pooled
+from qbench.report.verdict import Verdict
 
 Row = dict[str, Any]
+_LAST_COLUMNS = ("backend", "leaked", "caveat")
+_COMPARISON_COLUMNS = ("metric", "difference", "ci_low", "ci_high", "p", "p_adjusted")
 
 
-def _place(fit: Fit, line: Line) -> Row:
+def _name(line: Line) -> Row:
+    return {"model": line.model, **line.place}
+
+
+def _marks(*lines: Line) -> Row:
+    """What must go wherever these lines' results go."""
+    leaks = dict.fromkeys(leak for line in lines for leak in line.entry["leaks"])
+    marks = {"leaked": "; ".join(leaks), "caveat": lines[0].dataset["caveat"]}
+    return {column: text for column, text in marks.items() if text}
+
+
+def _backend(line: Line) -> Row:
+    return {"backend": "; ".join(line.entry["backends"])}
+
+
+def _split(fit: Fit, line: Line) -> Row:
     restart = {"restart": fit.restart + 1} if line.entry["evaluation"]["restarts"] > 1 else {}
     return {"repeat": fit.repeat + 1, "fold": fit.fold + 1} | restart
 
@@ -22,32 +41,27 @@ def _parameters(candidate: Row) -> Row:
     return {k: json.dumps(v) if isinstance(v, list | dict) else v for k, v in candidate.items()}
 
 
-def summary(line: Line) -> Row:
-    """Each metric's mean and standard deviation. An undefined value stays out, and is counted."""
-    row: Row = {}
-    for name in METRICS:
-        values = np.array([found[name] for found in line.measurements])
-        defined = values[~np.isnan(values)]
-        row[name] = defined.mean() if len(defined) else np.nan
-        row[f"{name}_sd"] = defined.std(ddof=1) if len(defined) > 1 else np.nan
-        row[f"{name}_undefined"] = len(values) - len(defined)
-    return row
-
-
 def metric_rows(line: Line) -> Iterator[Row]:
-    classes, found = line.dataset["classes"], summary(line)
+    classes = line.dataset["classes"]
     counts = zip(classes, line.dataset["class_counts"], strict=True)
-    undefined = [f"{name} {n}" for name in METRICS if (n := found[f"{name}_undefined"])]
+    permutation = {"permutation_p": line.permutation_p, "permutations": len(line.shuffled)}
     yield {
         "positive": classes[1] if len(classes) == 2 else None,
         **{f"n_{label}": count for label, count in counts},
-        **{name: found[name] for name in METRICS},
-        **{f"{name}_sd": found[f"{name}_sd"] for name in METRICS},
+        **{name: line.means[name] for name in METRICS},
+        **{f"{name}_sd": line.spreads[name] for name in METRICS},
+        **{
+            f"{name}_{end}": value
+            for name in METRICS
+            for end, value in zip(("low", "high"), line.intervals[name], strict=True)
+        },
+        **{f"{name}_published": value for name, value in line.published.items()},
+        **(permutation if line.entry["permutations"] else {}),
         "folds": line.n_tasks - len(line.missing),
         "folds_missing": len(line.missing),
-        "undefined": "; ".join(undefined),
+        "undefined": "; ".join(f"{name} {count}" for name, count in line.undefined.items()),
         **({"pooled": True} if line.pooled else {}),
-        "backend": "; ".join(line.entry["backends"]),
+        **_backend(line),
     }
 
 
@@ -56,41 +70,90 @@ def fold_rows(line: Line) -> Iterator[Row]:
         counts = confusion(fit.predictions).ravel().tolist()
         cells = dict(zip(("tn", "fp", "fn", "tp"), counts, strict=True)) if len(counts) == 4 else {}
         metrics = {name: fit.metrics[name] for name in METRICS}
-        yield _place(fit, line) | cells | metrics | _parameters(fit.outcome["chosen"])
-
-
-def prediction_rows(line: Line) -> Iterator[Row]:
-    classes, samples = line.dataset["classes"], line.dataset["samples"]
-    for fit in line.fits:
-        place, found = _place(fit, line), fit.predictions
-        for row, truth, predicted, score in zip(
-            fit.rows, found.truth, found.predicted, found.scores.tolist(), strict=True
-        ):
-            scores = {"score": score}
-            if len(classes) > 2:
-                each = {f"score_{label}": s for label, s in zip(classes, score, strict=True)}
-                scores = {"score": score[predicted]} | each
-            sample = samples[row] if row >= 0 else "(synthetic)"
-            labels = {"truth": classes[truth], "predicted": classes[predicted]}
-            yield place | {"sample": sample} | labels | scores
+        chosen = _parameters(fit.outcome["chosen"])
+        yield _split(fit, line) | cells | metrics | chosen | _backend(line)
 
 
 def search_rows(line: Line) -> Iterator[Row]:
     for fit in line.fits:
         for tried in fit.outcome["search"] if fit.restart == 0 else ():
             chosen = {"chosen": tried["candidate"] == fit.outcome["chosen"]}
-            place = {"repeat": fit.repeat + 1, "fold": fit.fold + 1}
-            yield place | chosen | tried["metrics"] | _parameters(tried["candidate"])
+            split = {"repeat": fit.repeat + 1, "fold": fit.fold + 1}
+            yield split | chosen | tried["metrics"] | _parameters(tried["candidate"])
+
+
+def _ordered(frame: pd.DataFrame, lines: Iterable[Line], *, first: Sequence[str]) -> pd.DataFrame:
+    """Names first and marks last, also where only some lines have them."""
+    places = [key for line in lines for key in line.place]
+    leading = list(dict.fromkeys([*first, *places]))
+    middle = [column for column in frame if column not in (*leading, *_LAST_COLUMNS)]
+    return frame.reindex(columns=leading + middle + [c for c in _LAST_COLUMNS if c in frame])
 
 
 def table(lines: Sequence[Line], rows_of: Callable[[Line], Iterator[Row]]) -> pd.DataFrame:
-    """Rows of all lines, each beginning with its line's name and ending with what leaked."""
-    has_external = any(line.cohort == "external" for line in lines)
     rows = []
     for line in lines:
-        name = {"model": line.model, **line.entry["swept"]}
-        name |= {"cohort": line.cohort} if has_external else {}
-        leaked = {"leaked": "; ".join(line.entry["leaks"])} if line.entry["leaks"] else {}
-        rows += [name | row | name | leaked for row in rows_of(line)]
-    frame = pd.DataFrame(rows, columns=None if rows else ["model"])
-    return frame[sorted(frame.columns, key=lambda column: column == "leaked")]
+        around = _name(line) | _marks(line)
+        rows += [row | around for row in rows_of(line)]
+    return _ordered(pd.DataFrame(rows), lines, first=["model"])
+
+
+def _predictions(line: Line) -> pd.DataFrame:
+    classes, found = np.array(line.dataset["classes"], dtype=object), pooled(line.fits)
+    samples = np.array([*line.dataset["samples"], "(synthetic)"], dtype=object)
+    splits, sizes = [_split(fit, line) for fit in line.fits], [len(f.rows) for f in line.fits]
+    columns: Row = {key: np.repeat([split[key] for split in splits], sizes) for key in splits[0]}
+    columns |= {
+        "sample": samples[np.concatenate([fit.rows for fit in line.fits])],
+        "truth": classes[found.truth],
+        "predicted": classes[found.predicted],
+        "score": found.scores,
+    }
+    if len(classes) > 2:
+        columns["score"] = found.scores[np.arange(sum(sizes)), found.predicted]
+        columns |= {f"score_{label}": found.scores[:, k] for k, label in enumerate(classes)}
+    return pd.DataFrame(columns | _name(line) | _marks(line))
+
+
+def predictions(lines: Sequence[Line]) -> pd.DataFrame:
+    """Built by columns: a sweep has millions of these rows."""
+    frames = [_predictions(line) for line in lines if line.fits] or [pd.DataFrame()]
+    return _ordered(pd.concat(frames, ignore_index=True), lines, first=["model"])
+
+
+def _comparison(one: Comparison) -> Row:
+    gap = one.gap
+    values = one.metric, gap.difference, gap.low, gap.high, gap.p, one.p_adjusted
+    return {
+        "baseline": one.baseline.model,
+        **dict(zip(_COMPARISON_COLUMNS, values, strict=True)),
+        "detectable": one.detectable,
+        "test": gap.test,
+    }
+
+
+def comparisons(found: Sequence[Comparison]) -> pd.DataFrame:
+    rows = [
+        _comparison(one)
+        | dict(zip(("metrics_won", "metrics_lost"), one.metrics_won(), strict=True))
+        | {"baseline_counts": one.counts}
+        | _name(one.line)
+        | _backend(one.line)
+        | _marks(one.line, one.baseline)
+        for one in found
+    ]
+    frame = pd.DataFrame(rows, columns=None if rows else _COMPARISON_COLUMNS)
+    return _ordered(frame, (one.line for one in found), first=["model", "baseline"])
+
+
+def verdicts(found: Sequence[Verdict]) -> pd.DataFrame:
+    rows = [
+        {"verdict": verdict.finding}
+        | (_comparison(verdict.comparison) if verdict.comparison else {})
+        | {"sentence": verdict.sentence}
+        | _name(verdict.line)
+        | _marks(verdict.line)
+        for verdict in found
+    ]
+    frame = pd.DataFrame(rows, columns=None if rows else ["verdict", "sentence"])
+    return _ordered(frame, (verdict.line for verdict in found), first=["model"])

@@ -1,48 +1,102 @@
-"""The ten-metric table, in 80 columns."""
+"""The ten-metric table in 80 columns, and the verdict under it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from math import nan
 
-from rich import box
+from rich.cells import cell_len, set_cell_size
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from qbench.escape import for_terminal
 from qbench.evaluation.metrics import METRICS
-from qbench.report.sections import Section, figure, preamble, remarks, sections
+from qbench.report.analysis import Analysis
+from qbench.report.remarks import label
 from qbench.report.stored import Line
-from qbench.report.tables import summary
+from qbench.report.wording import counted, figure
+
+_WIDTH = 80
+_MOST_WITH_SPREADS = 24  # lines; a longer table has one row for each
+_MOST_LINES = 120
+_MOST_REMARKS = 12  # warnings aside
+_MOST_FINDINGS = 6
+_PUBLISHED = "  published"
 
 
 def _text(words: str, style: str = "") -> Text:
     return Text(for_terminal(words), style)
 
 
-def _table(section: Section) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0)
-    table.add_column("Model ", overflow="fold")
-    for name in METRICS:
-        table.add_column(name.upper(), justify="right", no_wrap=True, min_width=4)
-    for line in section.lines:
-        found = summary(line)
-        marks = " (LEAK)" * bool(line.entry["leaks"]) + " (partial)" * bool(line.missing)
-        table.add_row(_text(f"{line.model}{marks} "), *(figure(found[m], 2) for m in METRICS))
-        spreads = [figure(found[f"{name}_sd"], 2) for name in METRICS]
-        if any(spreads):
-            table.add_row("", *(sd and f"±{sd.removeprefix('0')}" for sd in spreads), style="dim")
-    return table
+def _name(line: Line) -> str:
+    return for_terminal(label(line)).replace("\n", " ")
 
 
-def _parts(name: str, lines: Sequence[Line]) -> Iterator[RenderableType]:
-    yield _text(name, "bold")
-    yield from map(_text, preamble(lines))
-    for section in sections(lines):
-        yield _text(f"\n{section.heading}" if section.heading else "", "bold")
-        yield _table(section)
+class _Layout:
+    """Columns as roomy as the names allow. A name that is still too long gets its own row."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        longest = max(map(cell_len, ["Model", *names]))
+        roomy = longest + 6 * len(METRICS) <= _WIDTH
+        # MCC alone may need a minus sign.
+        self.cells = [6 if roomy or name == "mcc" else 5 for name in METRICS]
+        self.first = min(longest, _WIDTH - sum(self.cells))
+
+    def rows(self, name: str, cells: Iterable[str], style: str = "") -> Iterator[Text]:
+        if cell_len(name) > self.first:
+            yield Text(name, style)
+            name = ""
+        numbers = "".join(f" {c}".rjust(w) for c, w in zip(cells, self.cells, strict=True))
+        yield Text((set_cell_size(name, self.first) + numbers).rstrip(), style)
+
+    def header(self) -> Iterator[Text]:
+        yield from self.rows("Model", map(str.upper, METRICS), "bold")
+        yield Text("─" * (self.first + sum(self.cells)), "dim")
+
+
+def _table(analysis: Analysis) -> Iterator[Text]:
+    lines = [line for section in analysis.sections for line in section]
+    shown, brief = lines[:_MOST_LINES], len(lines) > _MOST_WITH_SPREADS
+    layout = _Layout([*map(_name, shown), *(_PUBLISHED for line in shown if line.published)])
+    yield from layout.header()
+    for before, line in zip([None, *shown], shown, strict=False):
+        if line.place and not (before and before.place == line.place):
+            yield _text("\n" * bool(before and not brief) + line.heading, "cyan")
+        yield from layout.rows(_name(line), (figure(line.means[name]) for name in METRICS))
+        if not brief and any(spreads := [figure(line.spreads[name]) for name in METRICS]):
+            yield from layout.rows("", (sd and f"±{sd.removeprefix('0')}" for sd in spreads), "dim")
+        if line.published:
+            cells = (figure(line.published.get(name, nan)) for name in METRICS)
+            yield from layout.rows(_PUBLISHED, cells, "italic")
+    if hidden := len(lines) - len(shown):
+        yield Text(f"metrics.csv has {counted(hidden, 'more row')}.", "dim")
+
+
+def _bullets(texts: Iterable[str], mark: str, style: str = "") -> Table:
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column()
+    grid.add_column(overflow="fold")
+    for text in texts:
+        grid.add_row(mark, _text(text), style=style)
+    return grid
+
+
+def _parts(analysis: Analysis) -> Iterator[RenderableType]:
+    yield _text(analysis.name, "bold")
+    yield from map(_text, analysis.preamble)
     yield ""
-    for remark in remarks(lines):
-        yield _text(remark.text, "yellow" if remark.warning else "dim")
+    yield from _table(analysis)
+    notes = [remark.text for remark in analysis.remarks if not remark.warning]
+    if len(notes) > _MOST_REMARKS:
+        notes[_MOST_REMARKS:] = [
+            f"metrics.md has {counted(len(notes) - _MOST_REMARKS, 'more note')}."
+        ]
+    if notes:
+        yield from ("", _bullets(notes, "-", "dim"))
+    yield ""
+    yield _text(analysis.headline, "bold")
+    yield _bullets(analysis.findings(_MOST_FINDINGS), "-")
+    yield _bullets((remark.text for remark in analysis.remarks if remark.warning), "!", "yellow")
 
 
-def as_renderable(name: str, lines: Sequence[Line]) -> RenderableType:
-    return Group(*_parts(name, lines))
+def as_renderable(analysis: Analysis) -> RenderableType:
+    return Group(*_parts(analysis))

@@ -1,0 +1,97 @@
+"""Numbers that explain a result, gathered over a line's folds."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from qbench.evaluation.metrics import METRICS, Predictions, defined_mean, measure
+from qbench.report.stored import Line, direction, pooled
+
+_RELATIVE = re.compile(r"(?P<times>[\d.e+-]+)s|s\+(?P<plus>[\d.e+-]+)")
+_EDGE_GAIN = 0.005  # less than this over the inner values is a plateau, not a slope
+
+
+def magnitude(value: Any) -> tuple[float, float] | None:
+    """A key that orders a grid's numbers, or its values relative to s; None for anything else."""
+    if type(value) in (int, float):
+        return 0, value
+    if isinstance(value, str) and (parts := _RELATIVE.fullmatch(value)):
+        return float(parts["plus"] or 0), float(parts["times"] or 1)
+    return None
+
+
+def _edges(outcome: dict[str, Any], metric: str) -> Iterator[tuple[str, str]]:
+    for key, chosen in outcome["chosen"].items():
+        best: dict[Any, float] = defaultdict(lambda: -np.inf)
+        for tried in outcome["search"]:
+            size = magnitude(tried["candidate"][key])
+            best[size] = max(best[size], direction(metric) * tried["metrics"][metric])
+        if len(best) < 3 or None in best:
+            continue
+        own, edges = magnitude(chosen), {min(best): "smallest", max(best): "largest"}
+        if own in edges and best.pop(own) - max(best.values()) > _EDGE_GAIN:
+            yield key, edges[own]
+
+
+def grid_edges(line: Line) -> list[str]:
+    """The axes on whose same edge most folds found a clearly best value."""
+    outcomes, metric = line.outcomes, line.entry["select_by"]
+    edges = Counter(edge for outcome in outcomes for edge in _edges(outcome, metric))
+    return [
+        f"the {end} {key} tried was the best"
+        for (key, end), count in edges.items()
+        if count > len(outcomes) / 2
+    ]
+
+
+def _recorded(line: Line, key: str, prefix: str) -> dict[str, float]:
+    """The mean, over the fits that have it, of each number under a record's key."""
+    values = defaultdict(list)
+    for fit in line.fits:
+        for record in fit.records:
+            for name, value in record.get(key, {}).items():
+                values[f"{prefix}_{name}"].append(nan if value is None else value)
+    return {name: defined_mean(own) for name, own in values.items()}
+
+
+def _across_repeats(line: Line) -> dict[str, float]:
+    metric, repeats = line.entry["select_by"], defaultdict(list)
+    firsts = [fits[0] for fits in line.passes] if line.pooled else line.fits
+    for fit, measured in zip(firsts, line.measurements, strict=True):
+        repeats[fit.repeat].append(measured.get(metric, nan))
+    if len(means := [defined_mean(values) for values in repeats.values()]) < 2:
+        return {}
+    found = {"min": np.min(means), "max": np.max(means), "sd": np.std(means, ddof=1)}
+    return {f"repeats_{name}": value for name, value in found.items()}
+
+
+def diagnostic_rows(line: Line) -> Iterator[dict[str, Any]]:
+    yield {
+        "select_by": line.entry["select_by"],
+        **_across_repeats(line),
+        **_recorded(line, "kernel", "kernel"),
+        **_recorded(line, "geometric", "geometric"),
+        **_recorded(line, "trace_distance", "trace_distance"),
+        "grid_edges": "; ".join(grid_edges(line)),
+    }
+
+
+def batch_rows(line: Line) -> Iterator[dict[str, Any]]:
+    """Each batch's metrics on the predictions of a repeat, averaged over the repeats."""
+    if not line.dataset["batches"]:
+        return
+    names, codes = np.unique(line.dataset["batches"], return_inverse=True)
+    measured = defaultdict(list)
+    for fits in line.passes:
+        rows, found = np.concatenate([fit.rows for fit in fits]), pooled(fits)
+        for code in np.unique(codes[rows[rows >= 0]]):
+            own = (rows >= 0) & (codes[rows] == code)
+            part = Predictions(found.truth[own], found.predicted[own], found.scores[own])
+            measured[code].append(measure(part) | {"rows": own.sum()})
+    for code, parts in sorted(measured.items()):
+        means = {name: defined_mean([part[name] for part in parts]) for name in ("rows", *METRICS)}
+        yield {"batch": str(names[code])} | means
