@@ -1,6 +1,6 @@
 """Selectors that score every feature and keep the best."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from qbench.stages.preprocess.base import column_ranges
 from qbench.stages.reducers.selector import Selector
 
 
+@dataclass(eq=False, repr=False)
 class RankingSelector(Selector):
     """Keeps the `n_features` highest `scores_`. A constant feature scores −∞.
 
@@ -21,8 +22,7 @@ class RankingSelector(Selector):
     and their order in the file says nothing of their worth.
     """
 
-    def __init__(self, n_features: Count = 10) -> None:
-        self.n_features = n_features
+    n_features: Count = 10
 
     def rate(self, X: Floats, y: Ints) -> Floats:
         """A score for each feature. None of those given is constant."""
@@ -44,6 +44,8 @@ class RankingSelector(Selector):
             self.scores_[varies] = self.rate(varying, labels)
             tie_breaks[varies] = fisher_scores(varying, labels)
         best = np.lexsort((-tie_breaks, -self.scores_))[: self.n_features]
+        if (self.scores_[best] == 0).any():
+            self.notes_.append("too few features scored above 0, so Fisher scores chose the rest")
         self.support_ = np.isin(np.arange(len(varies)), best)
         return self
 

@@ -1,0 +1,38 @@
+import numpy as np
+from sklearn.linear_model import lars_path
+
+from qbench.arrays import Floats, Ints
+from qbench.forecast import Cost, Shape
+from qbench.stages.reducers.ranking import RankingSelector
+
+_STEPS_PER_FEATURE = 3  # on the path, a feature can leave again
+
+
+class Lasso(RankingSelector):
+    """Keep the features that a LASSO uses when its penalty admits just that many.
+
+    The path of a least-squares fit to the label is followed exactly (Efron et al. 2004), on
+    standardised features. More than two classes give a path for each against the rest, and a
+    feature scores its largest coefficient.
+
+    Parameters
+    ----------
+    n_features : how many to keep
+    """
+
+    def rate(self, X: Floats, y: Ints) -> Floats:
+        standard = (X - X.mean(axis=0)) / X.std(axis=0)
+        labels = range(len(self.classes_)) if len(self.classes_) > 2 else [1]
+        return np.max([self._coefficients(standard, y == label) for label in labels], axis=0)
+
+    def _coefficients(self, X: Floats, target: Floats) -> Floats:
+        steps = _STEPS_PER_FEATURE * self.n_features
+        *_, path = lars_path(X, target - target.mean(), method="lasso", max_iter=steps)
+        used = np.count_nonzero(path, axis=0).clip(max=self.n_features)
+        return np.abs(path[:, used.argmax()])
+
+    def rating_cost(self, shape: Shape) -> Cost:
+        cells, steps = shape.rows * shape.features, _STEPS_PER_FEATURE * self.n_features
+        steps = min(steps, _STEPS_PER_FEATURE * shape.rows)
+        seconds = steps * (2e-4 + 1e-9 * cells) * (len(shape.class_counts) - 1)
+        return Cost(seconds=seconds, memory_bytes=32 * cells + 16 * steps * shape.features)
