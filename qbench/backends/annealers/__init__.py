@@ -1,0 +1,1 @@
+"""Samplers of binary quadratic models: a classical control, two simulations, and D-Wave."""
