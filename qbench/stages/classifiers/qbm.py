@@ -138,7 +138,7 @@ class QBM(MarginClassifier):
         return np.column_stack([np.ones(len(scaled)), scaled, clamps])
 
     def _encoded(self, rows: Floats) -> Floats:
-        """The vectors that the machine sees: `bits` of them for each row, or the rows as they are."""
+        """What the machine sees: `bits` vectors for each row, or else the rows as they are."""
         if not self.bits:
             return rows
         return (rows[:, None] > self.thresholds_).astype(float).reshape(-1, rows.shape[1])
