@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import logsumexp, softmax
+from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from qbench import registry
@@ -16,7 +17,7 @@ from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count, Positive, Seed
 from qbench.resources import require_memory
-from qbench.stages.base import MarginClassifier, Rows
+from qbench.stages.base import Rows, Stage
 from qbench.stages.unit_scale import Scale, UnitScale
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ _CELLS_AT_ONCE = 1 << 18
 
 
 @dataclass(eq=False, repr=False)
-class QBM(MarginClassifier):
+class QBM(ClassifierMixin, Stage):
     """A restricted Boltzmann machine whose samples come from an annealer (Jain et al. 2018).
 
     The visible units are the features, scaled to [0, 1], and a one-hot label, the clamp. The energy
@@ -160,6 +161,10 @@ class QBM(MarginClassifier):
                 visible[:, -classes:] = clamp
                 own[:, label] = -free_energy(machine, visible, field).reshape(-1, copies).mean(1)
         return scores
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        features = self.new_features(X)
+        return self.classes_[self._log_scores(self.machine_, features).argmax(axis=1)]
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Log odds: of the second class against the first, or of each class against the rest."""
