@@ -1,6 +1,8 @@
 """What is kept of one model's outer fold, as JSON values."""
 
-from collections.abc import Sequence
+import json
+import warnings
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,7 @@ from sklearn import config_context
 
 from qbench.data.dataset import Dataset
 from qbench.evaluation.model import Model
+from qbench.evaluation.observations import DETAILED, EVERY_FOLD, Record
 from qbench.evaluation.pipeline import Fitted
 from qbench.evaluation.protocol import Protocol
 from qbench.evaluation.search import Failure, OuterFold, Search
@@ -25,26 +28,57 @@ def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
-def _records(final: Fitted, features: Sequence[str], *, detailed: bool) -> list[dict[str, Any]]:
-    """What each stage has to say of itself, and for a selector the features that it kept."""
-    records = []
+def _attempt(observe: Callable[[Fitted], Record], fitted: Fitted) -> Record:
+    """A diagnostic that fails is named in the record, and the fold keeps its predictions."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            record = _plain(observe(fitted))
+        json.dumps(record)
+    except Exception as error:
+        return {"failed": f"{type(error).__name__}: {error}"}
+    return record
+
+
+def _records(final: Fitted, features: Sequence[str], *, detailed: bool) -> list[Record]:
+    """What each stage has to say of itself, and what qbench observes of it."""
     names: np.ndarray | None = np.array(features, dtype=object)
+
+    def own(fitted: Fitted) -> Record:
+        given, record = fitted.source, hook(fitted.estimator, "record")
+        assert given
+        return record(given.train, given.test or given.train, detailed=detailed)
+
+    def selection(fitted: Fitted) -> Record:
+        """Follows the features' names down the chain, for as long as the stages know them."""
+        nonlocal names
+        stage: Any = fitted.estimator
+        if names is None or fitted.predictions or hasattr(stage, "fit_resample"):
+            return {}
+        offered, names = names, None
+        if hasattr(stage, "get_feature_names_out"):
+            names = stage.get_feature_names_out(offered)
+        if not hasattr(stage, "get_support"):
+            return {}
+        return {"offered": len(offered), "selected": offered[stage.get_support()]}
+
+    records = []
     for fitted in final.lineage():
-        stage, given = fitted.estimator, fitted.source
-        assert fitted.link and given and stage is not None
-        record = hook(stage, "record")(given.train, given.test or given.train, detailed=detailed)
-        if names is not None and hasattr(stage, "get_support"):
-            record = record | {"offered": len(names), "selected": names[stage.get_support()]}
-        if names is not None and not hasattr(stage, "fit_resample"):
-            naming = getattr(stage, "get_feature_names_out", None)
-            names = naming(names) if naming else None
-        if record:
+        record: Record = {}
+        for observe in (own, selection, *(DETAILED if detailed else EVERY_FOLD)):
+            record |= _attempt(observe, fitted)
+        if record and fitted.link:
             records.append({"stage": fitted.link.stage} | record)
     return records
 
 
 def evaluate(
-    dataset: Dataset, models: Sequence[Model], protocol: Protocol, seed: int, fold: Fold
+    dataset: Dataset,
+    models: Sequence[Model],
+    protocol: Protocol,
+    seed: int,
+    fold: Fold,
+    *,
+    recording: bool = True,
 ) -> list[Outcome | Failure]:
     """Each model's outcome on one fold. `docs/results.md` describes an outcome's keys."""
     fits: dict[int, list[dict[str, Any]]] = {}
@@ -53,7 +87,7 @@ def evaluate(
         assert fitted.test and fitted.predictions
         own = fits.setdefault(id(search), [])
         detailed = fold == Fold(0, 0) and not own
-        records = _records(fitted, dataset.features, detailed=detailed)
+        records = _records(fitted, dataset.features, detailed=detailed) if recording else []
         own.append({"rows": fitted.test.origins, **vars(fitted.predictions), "records": records})
 
     def outcome(search: Search) -> Outcome:

@@ -48,13 +48,12 @@ def grid_edges(line: Line) -> list[str]:
     ]
 
 
-def _recorded(line: Line, key: str, prefix: str) -> dict[str, float]:
+def _recorded(line: Line, key: str) -> dict[str, float]:
     """The mean, over the fits that have it, of each number under a record's key."""
     values = defaultdict(list)
-    for fit in line.fits:
-        for record in fit.records:
-            for name, value in record.get(key, {}).items():
-                values[f"{prefix}_{name}"].append(nan if value is None else value)
+    for record in line.recorded(key):
+        for name, value in record[key].items():
+            values[f"{key}_{name}"].append(nan if value is None else value)
     return {name: defined_mean(own) for name, own in values.items()}
 
 
@@ -73,9 +72,9 @@ def diagnostic_rows(line: Line) -> Iterator[dict[str, Any]]:
     yield {
         "select_by": line.entry["select_by"],
         **_across_repeats(line),
-        **_recorded(line, "kernel", "kernel"),
-        **_recorded(line, "geometric", "geometric"),
-        **_recorded(line, "trace_distance", "trace_distance"),
+        **_recorded(line, "kernel"),
+        **_recorded(line, "geometric"),
+        **_recorded(line, "trace_distance"),
         "grid_edges": "; ".join(grid_edges(line)),
     }
 

@@ -70,6 +70,8 @@ def _facts(line: Line) -> Iterator[Remark]:
     if not isnan(p := line.permutation_p):
         metric, shuffles = metric_name(line.entry["select_by"]), len(line.shuffled)
         yield Remark(f"{metric} against {counted(shuffles, 'label shuffle')}, {p_value(p)}.")
+    for failure in dict.fromkeys((r["stage"], r["failed"]) for r in line.recorded("failed")):
+        yield Remark("a diagnostic of {} failed, which changes no score ({}).".format(*failure))
     for edge in grid_edges(line):
         yield Remark(f"{edge}; a wider grid may do better.")
 

@@ -14,6 +14,7 @@ from qbench.errors import UserError
 from qbench.escape import as_csv
 from qbench.report import diagnostics, tables
 from qbench.report.analysis import Analysis
+from qbench.report.features import feature_table
 from qbench.report.latex import as_latex
 from qbench.report.markdown import as_markdown
 from qbench.report.stored import Line, read_lines
@@ -25,7 +26,7 @@ class _Tables:
     """Each table is a DataFrame, and `write` saves it as the CSV file of its name."""
 
     written: tuple[str, ...] = ("metrics", "comparisons", "diagnostics")
-    written_unless_empty: tuple[str, ...] = ("batches",)
+    written_unless_empty: tuple[str, ...] = ("batches", "features")
 
     def __init__(
         self, folder: Path, name: str, lines: list[Line], manifests: list[dict[str, Any]]
@@ -64,6 +65,10 @@ class _Tables:
     @cached_property
     def batches(self) -> pd.DataFrame:
         return tables.table(self.lines, diagnostics.batch_rows)
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        return feature_table(self.lines)
 
     @property
     def verdict(self) -> str:

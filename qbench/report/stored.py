@@ -14,6 +14,7 @@ from qbench.evaluation.resampling import Passes, Scored, intervals
 from qbench.evaluation.significance import NEGLIGIBLE
 from qbench.runner.store import Store
 
+_CURVES = ("loss_curve", "validation_curve", "convergence")
 _MOST_PASSES = 25  # more repeats of the same rows hardly move an interval
 
 
@@ -147,6 +148,10 @@ class Line:
         majority = self.entry["stages"][-1]["name"] == "majority"
         return sum(len(own) for own in self.passes if majority or not np.ptp(pooled(own).predicted))
 
+    def recorded(self, key: str) -> list[dict[str, Any]]:
+        """The records, over all fits, that have this key."""
+        return [record for fit in self.fits for record in fit.records if key in record]
+
     @property
     def outcomes(self) -> list[dict[str, Any]]:
         return [fit.outcome for fit in self.fits if fit.restart == 0]
@@ -156,6 +161,11 @@ def _predictions(stored: dict[str, Any]) -> Predictions:
     truth, predicted, scores = (np.array(stored[k]) for k in ("truth", "predicted", "scores"))
     chances = stored["probabilities"]
     return Predictions(truth, predicted, scores, None if chances is None else np.array(chances))
+
+
+def _compact(record: dict[str, Any]) -> dict[str, Any]:
+    """As lists, the curves of a sweep would take eight times the memory."""
+    return record | {key: np.array(record[key], np.float32) for key in _CURVES if key in record}
 
 
 def _fits(store: Store, task_hash: str, repeat: int, fold: int) -> list[Fit]:
@@ -168,7 +178,7 @@ def _fits(store: Store, task_hash: str, repeat: int, fold: int) -> list[Fit]:
             restart=restart,
             rows=np.array(stored["rows"]),
             predictions=_predictions(stored),
-            records=stored["records"],
+            records=[_compact(record) for record in stored["records"]],
             outcome=outcome,
         )
         for restart, stored in enumerate(outcome.pop("restarts", ()))
