@@ -34,7 +34,10 @@ every_stage = pytest.mark.parametrize(("kind", "name"), STAGES)
 
 
 def build(kind, name):
-    return registry.load(kind, name)(**QUICK.get((kind, name), {}))
+    stage = registry.load(kind, name)(**QUICK.get((kind, name), {}))
+    # The checks' data have as few as two features, and a reducer refuses to keep more than it gets.
+    widths = {"n_features", "n_components"} & set(stage.get_params()) if kind == "reducer" else ()
+    return stage.set_params(**dict.fromkeys(widths, 1))
 
 
 @every_stage
@@ -51,7 +54,9 @@ def test_passes_its_librarys_checks(kind, name):
         except SkipTest:
             continue
         except Exception:
-            failures[getattr(check, "func", check).__name__] = traceback.format_exc(limit=-2)
+            failures[getattr(check, "func", check).__name__] = traceback.format_exc(
+                limit=-1, chain=False
+            )
     unexpected = [f"{check}: {why}" for check, why in failures.items() if check not in excepted]
     assert not unexpected, "\n".join(unexpected)
     assert set(excepted) <= set(failures), "an exception is no longer needed"

@@ -12,9 +12,9 @@ from qbench.stages.optimizers import OPTIMIZERS
 from qbench.stages.training import Stepped
 
 Optimizer = Literal["lbfgs", "adam", "sgd", "cobyla", "spsa"]
+LossAndGradient = Callable[[Floats], tuple[float, Floats]]
 
-_SPSA_PROBES = 10
-_SPSA_PERTURBATION = 0.1
+_PERTURBATION = 0.05
 
 
 class Objective(Protocol):
@@ -25,7 +25,7 @@ class Objective(Protocol):
 
 def evaluations(optimizer: Optimizer, steps: int) -> tuple[int, bool]:
     """The most calls of the objective in so many steps, and whether they ask for gradients."""
-    calls = 2 * (steps + _SPSA_PROBES) if optimizer == "spsa" else steps
+    calls = 2 * steps if optimizer == "spsa" else steps
     return calls, optimizer not in ("cobyla", "spsa")
 
 
@@ -39,7 +39,7 @@ def minimize(
 ) -> None:
     """Go on from `weights` until converged, or until `stepped(loss, weights)` raises."""
     if optimizer == "spsa":
-        _spsa(objective, weights, learning_rate, rng, stepped)
+        descend("adam", _spsa(objective, rng), weights, learning_rate, stepped)
     elif optimizer in OPTIMIZERS:
         descend(optimizer, objective.loss_and_gradient, weights, learning_rate, stepped)
     else:
@@ -48,7 +48,7 @@ def minimize(
 
 def descend(
     optimizer: str,
-    loss_and_gradient: Callable[[Floats], tuple[float, Floats]],
+    loss_and_gradient: LossAndGradient,
     weights: Floats,
     learning_rate: float,
     stepped: Stepped,
@@ -87,23 +87,16 @@ def _search(optimizer: Optimizer, objective: Objective, start: Floats, stepped: 
         )
 
 
-def _spsa(
-    objective: Objective,
-    weights: Floats,
-    first_move: float,
-    rng: np.random.Generator,
-    stepped: Stepped,
-) -> None:
-    """Spall 1998, with his exponents. A few probes set the gain so that weights move as asked."""
+def _spsa(objective: Objective, rng: np.random.Generator) -> LossAndGradient:
+    """Spall's (1992) estimate of the gradient, from the loss on either side in a random direction.
 
-    def probe(width: float) -> tuple[float, Floats]:
-        shift = width * rng.choice([-1.0, 1.0], len(weights))
+    It is paired with Adam's steps: one decaying gain for all weights learnt far less.
+    """
+    steps = count(1)
+
+    def estimate(weights: Floats) -> tuple[float, Floats]:
+        shift = (2 * rng.integers(2, size=len(weights)) - 1) * _PERTURBATION / next(steps) ** 0.101
         above, below = objective.loss(weights + shift), objective.loss(weights - shift)
         return (above + below) / 2, (above - below) / (2 * shift)
 
-    slope = np.mean([abs(probe(_SPSA_PERTURBATION)[1][0]) for _ in range(_SPSA_PROBES)])
-    gain = first_move / max(float(slope), 1e-10)
-    for step in count(1):
-        loss, gradient = probe(_SPSA_PERTURBATION / step**0.101)
-        weights -= gain * ((1 + _SPSA_PROBES) / (step + _SPSA_PROBES)) ** 0.602 * gradient
-        stepped(loss, weights)
+    return estimate

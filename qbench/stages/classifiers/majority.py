@@ -17,9 +17,10 @@ class Majority(MarginClassifier):
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
+        rows = len(self.new_features(X))
         # Not the shares: leaving a row out lowers its own class's, and a pooled AUC would be 0.
         signs = np.where(np.arange(len(self.shares_)) == self.shares_.argmax(), 1.0, -1.0)
-        margins = np.tile(signs, (len(self.new_features(X)), 1))
+        margins = np.tile(signs, (rows, 1))
         return margins[:, 1] if len(signs) == 2 else margins
 
     def predict_proba(self, X: ArrayLike) -> Floats:

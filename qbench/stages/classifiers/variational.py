@@ -39,7 +39,7 @@ trained_readout : learn a scale and a bias between the outcomes and the softmax
 optimizer : `lbfgs`, `adam` and `sgd` use gradients; `cobyla` and `spsa` only the loss
 steps : the most steps; for `lbfgs` and `cobyla`, evaluations of the loss. If unset, 100 for
     `lbfgs`, 200 for `cobyla`, 500 for `adam`, and else 1000
-learning_rate : of `adam` and `sgd`; for `spsa`, how far its first step moves each weight
+learning_rate : of `adam`, `sgd` and `spsa`
 batch_size : rows in a step of `adam` or `sgd`; `none` takes all
 patience : stop after so many steps without a better loss on held-back training rows
 validation_fraction : the share of each class that `patience` holds back
@@ -65,7 +65,7 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
     trained_readout: bool = True
     optimizer: Optimizer = "lbfgs"
     steps: Count | None = None
-    learning_rate: Positive = 0.05
+    learning_rate: Positive = 0.02
     batch_size: Count | None = 32
     class_weight: ClassWeight = None
     train_backend: Any = None
