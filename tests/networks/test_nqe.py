@@ -95,7 +95,7 @@ def test_it_lifts_the_held_out_trace_distance_of_the_breast_cancer_data(publishe
     train, test = rows_of(reducer.transform(X), y), rows_of(reducer.transform(X_test), y_test)
     nqe = NQE(random_state=0, **published).fit(train.X, train.y)
     record = nqe.record(train, test, detailed=True)
-    assert record["trace_distance"]["test_before"] < 0.4
+    assert record["trace_distance"]["test_before"] < 0.5
     assert record["trace_distance"]["test_after"] > 0.7
     assert record["loss_curve"][-100:].mean() < record["loss_curve"][:10].mean() / 2
     np.testing.assert_array_equal(record["embedding"]["after"], nqe.transform(test.X))

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from qbench import NQE, QCNN, QNN
 from qbench.stages.base import SYNTHETIC
+from qbench.stages.classifiers.logits import row_weights
 from qbench.stages.classifiers.nn import NN
 from qbench.stages.training import validation_split
 
@@ -25,6 +26,11 @@ def test_validation_rows_are_real_and_in_whole_groups(rows, fraction, seed):
     assert set(groups[held]).isdisjoint([*groups[train], SYNTHETIC])
     assert set(codes[train]) == set(codes)
     assert set(codes[held]) in (set(codes), set())
+
+
+def test_validation_rows_are_weighed_like_balanced_training_rows():
+    weights = row_weights(None, np.array([0, 0, 0, 1]), like=np.array([0, 1] * 5))
+    np.testing.assert_allclose(weights, [2 / 3, 2 / 3, 2 / 3, 2])
 
 
 def test_each_class_gives_its_share():
@@ -73,7 +79,7 @@ def test_a_loss_that_becomes_nan_fails_its_fold_by_name(name, stages, cli, cohor
     """)
     result = cli("run", path, "--jobs", 1)
     assert result.exit_code == 1
-    assert f"{name}: FloatingPointError: the loss became NaN" in " ".join(result.stderr.split())
+    assert f"{name}: FloatingPointError: the loss became NaN" in " ".join(result.output.split())
     predictions = (workdir / "results/experiment/predictions.csv").read_text()
     assert "Sound" in predictions
     assert "Diverging" not in predictions

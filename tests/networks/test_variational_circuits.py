@@ -50,7 +50,9 @@ def differences(function, at, step=1e-6):
 def test_qnn_equals_qiskits_library_circuits(ansatz, n, layout, readout):
     model = QNN(ansatz=ansatz, ansatz_entanglement=layout, readout=readout, **AS_GIVEN)
     model, X = with_random_weights(model, n)
-    trained = getattr(library, ansatz)(n, layout, reps=3).assign_parameters(model.weights_)
+    trained = getattr(library, ansatz)(n, entanglement=layout, reps=3).assign_parameters(
+        model.weights_
+    )
     expected = []
     for x in X[:3]:
         state = Statevector(library.zz_feature_map(n).assign_parameters(x).compose(trained))

@@ -12,10 +12,15 @@ from qbench.stages.base import MarginClassifier
 ClassWeight = Literal["balanced"] | None
 
 
-def row_weights(class_weight: ClassWeight, codes: Ints) -> Floats:
-    """Weights with a mean of 1. `balanced` gives every class the same total."""
+def row_weights(class_weight: ClassWeight, codes: Ints, like: Ints | None = None) -> Floats:
+    """Weights with a mean of 1. `balanced` gives every class the same total.
+
+    Otherwise each class counts as much as among the labels `like`, by default its own: validation
+    rows, which are all real, must be weighed like training rows that a balancer has evened out.
+    """
     counts = np.bincount(codes)
-    return (counts.mean() / counts)[codes] if class_weight else np.ones(len(codes))
+    wanted = np.ones(len(counts)) if class_weight else np.bincount(codes if like is None else like)
+    return (wanted * len(codes) / (wanted.sum() * counts))[codes]
 
 
 def _by_class(margins: Floats) -> Floats:
@@ -23,9 +28,9 @@ def _by_class(margins: Floats) -> Floats:
     return np.column_stack([np.zeros(len(margins)), margins]) if two_classes else margins
 
 
-def cross_entropy(margins: Floats, codes: Ints, class_weight: ClassWeight) -> float:
+def cross_entropy(margins: Floats, codes: Ints, weights: Floats) -> float:
     own = log_softmax(_by_class(margins), axis=1)[np.arange(len(codes)), codes]
-    return -float(np.mean(own * row_weights(class_weight, codes)))
+    return -float(np.mean(own * weights))
 
 
 class LogitClassifier(MarginClassifier):

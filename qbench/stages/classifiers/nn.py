@@ -95,7 +95,9 @@ class NN(Trained, LogitClassifier):
 
         def validation_loss(weights: Floats) -> float:
             logits = perceptron.forward(self.sizes_, weights, inputs[held])[0]
-            return cross_entropy(logits, codes[held], self.class_weight)
+            return cross_entropy(
+                logits, codes[held], row_weights(self.class_weight, codes[held], codes[train])
+            )
 
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             # scikit-learn would turn Ctrl-C into a warning, and return a half-trained network.

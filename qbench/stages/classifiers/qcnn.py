@@ -26,4 +26,5 @@ Parameters
         return [(qubit,) for qubit in convolutional(n_qubits)[1][:n_bits]]
 
     def default_grid(self) -> dict[str, Any]:
-        return super().default_grid() | {"reps": [1, 2]}
+        repeats = self.feature_map in ("z", "zz", "pauli")
+        return super().default_grid() | ({"reps": [1, 2]} if repeats else {})

@@ -92,14 +92,14 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
             n_outcomes = min(n_classes, 1 << ansatz.n_qubits)
             start = np.append(start, initial_readout(n_outcomes, n_classes))
 
+        train, validation = self.training_sides(codes, groups, rng)
+
         def loss_on(rows: Ints) -> CrossEntropy:
             network = self.network(inputs[rows], self.train_backend or self.backend)
-            targets = np.eye(n_classes)[:, codes[rows]] * row_weights(
-                self.class_weight, codes[rows]
-            )
-            return CrossEntropy(network, ansatz.n_angles, np.ascontiguousarray(targets))
+            own = codes[rows] == np.arange(n_classes)[:, None]
+            targets = own * row_weights(self.class_weight, codes[rows], like=codes[train])
+            return CrossEntropy(network, ansatz.n_angles, targets)
 
-        train, validation = self.training_sides(codes, groups, rng)
         objective = loss_on(train)
         if (size := self._rows_per_step(len(train))) < len(train):
             objective = replace(objective, batches=shuffled_batches(len(train), size, rng))
