@@ -90,7 +90,8 @@ class Trained:
         """
         losses: list[float] = []
         checks: dict[int, float] = {}
-        least, best_step, best = inf, 0, np.empty(0)
+        least, best_step = inf, 0
+        best: Floats = np.empty(0)
 
         def stepped(loss: float, weights: Floats) -> None:
             nonlocal least, best_step, best

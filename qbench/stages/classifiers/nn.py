@@ -1,4 +1,6 @@
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from math import ceil
@@ -29,6 +31,21 @@ def _flat(model: MLPClassifier) -> Floats:
     return np.concatenate(
         [np.append(*layer) for layer in zip(model.coefs_, model.intercepts_, strict=True)]
     )
+
+
+@contextmanager
+def _failing_plainly() -> Iterator[None]:
+    """scikit-learn answers Ctrl-C with a half-trained network, and blames the data for a NaN."""
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        warnings.filterwarnings("error", "Training interrupted")
+        try:
+            yield
+        except UserWarning as warning:
+            raise warning.__context__ or warning from None
+        except ValueError as error:
+            if "non-finite" in str(error):
+                raise FloatingPointError("the loss became NaN. Lower learning_rate.") from error
+            raise
 
 
 @dataclass(eq=False, repr=False)
@@ -99,14 +116,10 @@ class NN(Trained, LogitClassifier):
                 logits, codes[held], row_weights(self.class_weight, codes[held], codes[train])
             )
 
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            # scikit-learn would turn Ctrl-C into a warning, and return a half-trained network.
-            warnings.filterwarnings("error", "Training interrupted")
-            try:
-                watched = (by_epoch, validation_loss) if len(held) else (at_once, None)
-                self.weights_ = self.train(*watched)
-            except UserWarning as warning:
-                raise warning.__context__ or warning from None
+        with _failing_plainly():
+            self.weights_ = self.train(
+                *(by_epoch, validation_loss) if len(held) else (at_once, None)
+            )
         return self
 
     def _sizes(self, n_features: int, n_classes: int) -> np.ndarray:
