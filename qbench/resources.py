@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache
@@ -14,7 +14,8 @@ import psutil
 
 from qbench.errors import UserError
 
-_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+_LEAST_BUDGET_BYTES = 1e6
 _SHARE_OF_MEMORY = 0.75
 
 
@@ -28,11 +29,21 @@ class Allowance:
     job_folder: Path | None = None  # where a remote backend keeps what it has paid for
 
 
+def _cgroup_memory_limits() -> Iterator[int]:
+    """Of this process's group and those above it: Slurm sets one for the job, not at the root."""
+    for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ():
+        _, controller, own = line.split(":", 2)
+        name = "memory.limit_in_bytes" if controller else "memory.max"
+        group = Path(own.lstrip("/"))
+        for each in (group, *group.parents) if controller in ("", "memory") else ():
+            with suppress(OSError, ValueError):  # no limit: the file is absent, or says "max"
+                yield int((_CGROUPS / controller / each / name).read_text())
+
+
 @cache
 def machine() -> Allowance:
     """The cores and most of the memory that this process really has, in a container too."""
-    texts = [path.read_text().strip() for path in map(Path, _CGROUP_LIMITS) if path.exists()]
-    total = min([psutil.virtual_memory().total, *(int(text) for text in texts if text.isdigit())])
+    total = min([psutil.virtual_memory().total, *_cgroup_memory_limits()])
     return Allowance(threads=joblib.cpu_count(), memory_bytes=int(total * _SHARE_OF_MEMORY))
 
 
@@ -50,6 +61,18 @@ def allowing(granted: Allowance) -> Iterator[None]:
         yield
     finally:
         _allowance.reset(token)
+
+
+def memory_budget(size: str | None) -> AbstractContextManager[None]:
+    """Within this `with` block the budget is `size`, such as `4GB` or `512MiB`."""
+    if size is None:
+        return nullcontext()
+    from pydantic import ByteSize, TypeAdapter
+
+    with suppress(ValueError):
+        if (count := TypeAdapter(ByteSize).validate_python(size)) >= _LEAST_BUDGET_BYTES:
+            return allowing(replace(allowance(), memory_bytes=int(count)))
+    raise UserError(f"the memory budget should be a size such as 4GB or 512MiB, not {size!r}.")
 
 
 def approve_remote(job_folder: Path | str | None = None) -> AbstractContextManager[None]:

@@ -22,6 +22,7 @@ class ExitCode(IntEnum):
     SOME_FAILED = 1
     BAD_INPUT = 2
     DIFFERS = 3
+    INTERRUPTED = 130
 
 
 def _console(stream: TextIO) -> Console:
@@ -39,12 +40,24 @@ def messages() -> Console:
     return _console(sys.stderr)
 
 
-def say(message: str, style: str | None = None) -> None:
-    messages().print(for_terminal(message), style=style, soft_wrap=True)
+def say(message: str, style: str | None = None, console: Console | None = None) -> None:
+    (console or messages()).print(for_terminal(message), style=style, soft_wrap=True)
 
 
 def complain(error: Exception | str) -> None:
     say(f"error: {error}", "red")
+
+
+def described(error: OSError) -> str:
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+
+
+def confirm_remote(cost: str, *, yes: bool) -> bool:
+    """State a remote device's cost, and ask if there is somebody to ask."""
+    if not (yes or sys.stdin.isatty()):
+        return False
+    say(cost)
+    return yes or typer.confirm("Send them?", err=True)
 
 
 def show_findings(datasets: Iterable["Dataset"], *, quiet: bool = False) -> None:
@@ -65,3 +78,6 @@ def exit_on_mistake() -> Iterator[None]:
     except UserError as error:
         complain(error)
         raise typer.Exit(ExitCode.BAD_INPUT) from None
+    except OSError as error:
+        complain(described(error))
+        raise typer.Exit(ExitCode.SOME_FAILED) from None

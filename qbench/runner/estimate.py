@@ -23,6 +23,8 @@ class Estimate:
     fits: int  # of the classifier
     cost: Cost
     remote: dict[str, Cost] = field(default_factory=dict)  # by the label of each paid device
+    link_seconds: dict[int, float] = field(default_factory=dict)  # equal keys are fitted once
+    foreseen: bool = True  # false if a stage gives no forecast, so that the cost may be far off
 
 
 def _shrunk(shape: Shape, share: float) -> Shape:
@@ -54,6 +56,8 @@ class _Walk:
             zip((model.widened("all"), model.widened("all", "train")), shares, strict=False)
         )
         self.cost, self.remote = Cost(), dict[str, Cost]()
+        self.link_seconds: dict[int, float] = {}
+        self.foreseen = True
         self._shape_after: dict[tuple[str, ...], Shape | None] = {}
 
     def through(self, stages: list[list[Link]]) -> None:
@@ -64,15 +68,18 @@ class _Walk:
                 shape = _shrunk(shape, share) if shape and before == place else shape
             for link in links:
                 path += (link.key,)
+                self.foreseen &= shape is not None
                 if shape and path not in self._shape_after:
                     with self.sources[place].blamed(f"{link.stage} in {self.model.name}: "):
-                        self._shape_after[path] = self._forecast(link, shape)
+                        self._shape_after[path] = self._forecast(link, shape, hash(path))
                 shape = self._shape_after.get(path)
 
-    def _forecast(self, link: Link, shape: Shape) -> Shape | None:
+    def _forecast(self, link: Link, shape: Shape, key: int) -> Shape | None:
         estimator = link.factory(**link.fixed_parameters)
         after, cost = hook(estimator, "forecast")(shape)
         self.cost += cost
+        self.link_seconds[key] = cost.seconds
+        self.foreseen &= not link.last or cost.seconds > 0
         for label in {device.label for device in hook(estimator, "devices")() if device.remote}:
             self.remote[label] = self.remote.get(label, Cost()) + cost
         return after
@@ -108,4 +115,13 @@ def estimate(
     overhead = Cost(seconds=fits * _SECONDS_PER_CANDIDATE, memory_bytes=memory)
     labels = smallest.remote | refit.remote
     remote = {k: total(smallest.remote.get(k, Cost()), refit.remote.get(k, Cost())) for k in labels}
-    return Estimate(fits=fits, cost=total(smallest.cost, refit.cost) + overhead, remote=remote)
+    return Estimate(
+        fits=fits,
+        cost=total(smallest.cost, refit.cost) + overhead,
+        remote=remote,
+        link_seconds={
+            key: (seconds * rounds + refit.link_seconds.get(key, 0)) * protocol.restarts
+            for key, seconds in smallest.link_seconds.items()
+        },
+        foreseen=smallest.foreseen,
+    )

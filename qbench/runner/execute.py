@@ -1,23 +1,23 @@
 """Run a plan's unfinished tasks, and store each as it finishes."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import dataclass, replace
 
-from joblib import Parallel, delayed
-
 from qbench.errors import UserError
-from qbench.evaluation.outcome import Outcome
 from qbench.evaluation.search import Failure
-from qbench.forecast import Cost
-from qbench.resources import Allowance, allowance
-from qbench.runner.batch import Batch, batches_of, run_batch
+from qbench.resources import allowance
+from qbench.runner.batch import Batch, batches_of
+from qbench.runner.budget import divide
+from qbench.runner.cluster import on_cluster
+from qbench.runner.local import in_this_process, in_workers
 from qbench.runner.manifest import manifest_of
 from qbench.runner.plan import Plan, Task
+from qbench.runner.progress import Progress
+from qbench.runner.remote import approved
+from qbench.runner.shard import Shard
 from qbench.runner.store import Store
-
-_SECONDS_WORTH_WORKERS = 3.0  # starting one takes over a second
-_WORKER_BYTES = 400e6
+from qbench.runner.work import Done
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,62 +25,72 @@ class Options:
     """How to run, as opposed to what. None of it changes a result."""
 
     jobs: int | None = None
-    on_progress: Callable[[int, int], None] = lambda done, total: None
-    approve: Callable[[str], bool] = lambda cost: False  # asked before a remote device is used
+    shard: Shard | None = None
+    cluster: str | None = None
+    afresh: bool = False  # discard this plan's stored results first
 
 
-def _approved(tasks: list[Task], options: Options) -> bool:
-    costs: dict[str, Cost] = {}
-    for task in tasks:
-        for label, cost in task.entry.estimate.remote.items():
-            costs[label] = costs.get(label, Cost()) + cost
-    statement = " ".join(
-        f"This run sends up to {cost.jobs:,} circuits or problems, {cost.shots:,} shots or reads"
-        f" in all, to {label}."
-        for label, cost in costs.items()
+class Watcher:
+    """Is told how a run goes. This one says nothing, and approves nothing."""
+
+    def approve(self, cost: str) -> bool:
+        """Asked before a remote device is used."""
+        return False
+
+    def notice(self, text: str) -> None: ...
+
+    def progress(self, progress: Progress) -> None: ...
+
+    def failure(self, task: Task, failure: Failure) -> None: ...
+
+
+def _results(
+    batches: list[Batch], store: Store, options: Options, remote: bool
+) -> Generator[tuple[Batch, Done]]:
+    if options.cluster:
+        store.log(f"running on the Dask cluster at {options.cluster}")
+        return on_cluster(batches, options.cluster, allowance().memory_bytes)
+    whole = replace(allowance(), remote_approved=remote, job_folder=store.folder / "jobs")
+    workers, each = divide(batches, whole, options.jobs)
+    store.log(f"worker processes: {workers}; threads in each: {each.threads}")
+    return in_workers(batches, workers, each) if workers else in_this_process(batches, each)
+
+
+def execute(plan: Plan, store: Store, options: Options, watcher: Watcher) -> Progress:
+    """Failures are stored and counted, and the other tasks go on."""
+    tasks = options.shard.of(plan.tasks) if options.shard else plan.tasks
+    pending = [task for task in tasks if options.afresh or not store.has(task.hash)]
+    if options.cluster and any(task.entry.estimate.remote for task in pending):
+        raise UserError("a remote device is driven from one process. Leave out --cluster.")
+    remote = approved((task.entry.estimate.remote for task in pending), watcher.approve)
+    run_id, notice = store.begin(manifest_of(plan, store.folder))
+    if notice:
+        watcher.notice(notice)
+    for task in pending if options.afresh else ():
+        store.discard(task.hash)
+    batches = batches_of(pending)
+    progress = Progress(
+        total=len(tasks),
+        stored=len(tasks) - len(pending),
+        forecast_seconds=sum(batch.seconds for batch in batches),
     )
-    if costs and not options.approve(statement):
-        raise UserError(f"{statement} Nothing was sent. Confirm it, or pass --yes.")
-    return bool(costs)
-
-
-def _workers(batches: list[Batch], jobs: int | None, whole: Allowance) -> int:
-    if jobs is None:
-        worth_it = sum(batch.cost.seconds for batch in batches) > _SECONDS_WORTH_WORKERS
-        jobs = whole.threads if worth_it else 1
-    largest = max(batch.cost.memory_bytes for batch in batches) + _WORKER_BYTES
-    return max(1, min(jobs, len(batches), int(whole.memory_bytes // largest)))
-
-
-def _outcomes(
-    batches: list[Batch], jobs: int | None, whole: Allowance
-) -> Iterator[dict[str, Outcome | Failure]]:
-    workers = _workers(batches, jobs, whole)
-    threads, memory = max(1, whole.threads // workers), whole.memory_bytes // workers
-    share = replace(whole, threads=threads, memory_bytes=memory)
-    parallel = Parallel(workers, return_as="generator_unordered", batch_size=1)
-    return parallel(delayed(run_batch)(batch, share) for batch in batches)
-
-
-def execute(plan: Plan, store: Store, options: Options) -> dict[str, Failure]:
-    """Returns the failures, by their tasks' hashes."""
-    began, manifest = time.perf_counter(), manifest_of(plan)
-    pending = [task for task in plan.tasks if store.get(task.hash) is None]
-    approved = _approved(pending, options)
-    store.begin(manifest)
-    whole = replace(allowance(), remote_approved=approved, job_folder=store.folder / "jobs")
-    failures: dict[str, Failure] = {}
-    done = len(plan.tasks) - len(pending)
-    options.on_progress(done, len(plan.tasks))
-    for outcomes in _outcomes(batches_of(pending), options.jobs, whole) if pending else ():
-        for task_hash, outcome in outcomes.items():
-            if isinstance(outcome, Failure):
-                failures[task_hash] = outcome
-            else:
-                store.put(task_hash, outcome)
-        done += len(outcomes)
-        options.on_progress(done, len(plan.tasks))
-    timings = {"seconds": time.perf_counter() - began, "tasks_computed": len(pending)}
-    causes = {task_hash: failure.cause for task_hash, failure in sorted(failures.items())}
-    store.write_manifest(manifest | {"timings": timings, "failures": causes})
-    return failures
+    store.log(f"started: {progress}")
+    watcher.progress(progress)
+    if batches:
+        with closing(_results(batches, store, options, remote)) as results:
+            for batch, done in results:
+                for task, outcome in zip(batch.tasks, done, strict=True):
+                    if isinstance(outcome, Failure):
+                        store.log(f"{task} failed: {outcome.cause}\n{outcome.traceback}")
+                        store.put_failure(task.hash, outcome.cause)
+                        watcher.failure(task, outcome)
+                        progress.failed += 1
+                    else:
+                        store.put(task.hash, outcome)
+                        progress.computed += 1
+                progress.forecast_seconds_done += batch.seconds
+                watcher.progress(progress)
+    store.log(f"ended: {progress}")
+    timings = {"seconds": progress.seconds, "tasks_computed": progress.computed}
+    store.finish(run_id, timings if progress.computed and not options.shard else None)
+    return progress

@@ -1,6 +1,8 @@
 """`run.json`: everything about a run but its results."""
 
 import json
+import os
+from pathlib import Path
 from typing import Any
 
 from qbench.digest import canonical
@@ -52,13 +54,13 @@ def _entry(entry: Entry) -> dict[str, Any]:
     }
 
 
-def manifest_of(plan: Plan) -> dict[str, Any]:
+def manifest_of(plan: Plan, folder: Path) -> dict[str, Any]:
     experiment = plan.experiment
     datasets = {entry.dataset.digest: entry.dataset for entry in plan.entries}
     return {
         "name": experiment.path.stem,
         "description": experiment.description,
-        "config_path": str(experiment.path.resolve()),
+        "config_path": os.path.relpath(experiment.path.resolve(), folder.resolve()),
         "overrides": experiment.overrides,
         "config": experiment.document,
         "versions": versions(),

@@ -34,9 +34,13 @@ class Entry:
         return self.point.protocol
 
     @cached_property
-    def pipeline(self) -> list[dict[str, Any]]:
+    def pipeline(self) -> list[str]:
         # A grid's order breaks ties, so it must survive the sorting of keys.
-        return [vars(stage) | {"grid": list(stage.grid.items())} for stage in self.model.stages]
+        return [digest(vars(s) | {"grid": list(s.grid.items())}) for s in self.model.stages]
+
+    @cached_property
+    def code(self) -> str:
+        return code_digest(self.model)
 
     @cached_property
     def setting(self) -> str:
@@ -48,7 +52,7 @@ class Entry:
         repeats, count = range(self.protocol.repeats), self.layout.folds
         folds = [Fold(repeat, index) for repeat in repeats for index in range(count)]
         folds += [Fold(0, 0, "external")] if self.dataset.test else []
-        shared = digest(self.setting, self.pipeline, self.model.select_by, code_digest(self.model))
+        shared = digest(self.setting, self.pipeline, self.model.select_by, self.code)
         return [Task(self, fold, digest(shared, repr(fold))) for fold in folds]
 
     @cached_property
@@ -84,6 +88,14 @@ class Task:
     fold: Fold
     hash: str
     shuffle: int | None = None  # which permutation of the labels; None is the labels themselves
+
+    def __str__(self) -> str:
+        entry, fold = self.entry, self.fold
+        parts = [entry.model.name, *(f"{key} = {v}" for key, v in entry.point.swept.items())]
+        parts += [f"repeat {fold.repeat + 1}"] * (entry.protocol.repeats > 1)
+        parts += [f"fold {fold.index + 1}" if fold.cohort == "internal" else "external cohort"]
+        parts += [f"permutation {self.shuffle + 1}"] if self.shuffle is not None else []
+        return ", ".join(parts)
 
 
 @dataclass(frozen=True)

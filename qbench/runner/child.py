@@ -1,0 +1,19 @@
+"""The first thing that a worker process runs. It imports nothing heavy, so as to act at once."""
+
+import os
+import signal
+import threading
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+
+def follow_parent(lifeline: Connection) -> None:
+    """Leave Ctrl-C to the parent, and exit when its end of the pipe closes, however it died."""
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

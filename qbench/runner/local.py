@@ -1,0 +1,62 @@
+"""Batches on this machine: in this process, or in worker processes."""
+
+import warnings
+from collections import deque
+from collections.abc import Generator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from multiprocessing import Pipe
+
+from joblib.externals.loky import ProcessPoolExecutor
+
+from qbench.evaluation.search import Failure
+from qbench.resources import Allowance
+from qbench.runner.batch import Batch
+from qbench.runner.child import follow_parent
+from qbench.runner.work import ONE_THREAD, Done, perform
+
+DIED = Failure("its worker died each time: it crashed, or was killed for want of memory.")
+_ENVIRONMENT = ONE_THREAD | {"PYTHONFAULTHANDLER": ""}
+
+
+def in_this_process(batches: list[Batch], granted: Allowance) -> Generator[tuple[Batch, Done]]:
+    for batch in batches:
+        yield batch, perform(batch.work(), batch.tasks[0].entry.dataset, granted)
+
+
+def in_workers(batches: list[Batch], count: int, each: Allowance) -> Generator[tuple[Batch, Done]]:
+    """Each worker is an executor of its own: a death breaks an executor and all that it holds."""
+    # loky replaces a worker whose memory has grown, which loading a simulator is enough for.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
+    lifeline, held = Pipe(duplex=False)
+    waiting, idle = deque(batches), list[ProcessPoolExecutor]()
+    running: dict[Future[Done], tuple[ProcessPoolExecutor, Batch]] = {}
+
+    def fill() -> None:
+        while waiting and len(running) < count:
+            options = {"initializer": follow_parent, "initargs": (lifeline,), "env": _ENVIRONMENT}
+            worker, batch = idle.pop() if idle else ProcessPoolExecutor(1, **options), waiting[0]
+            try:
+                future = worker.submit(perform, batch.work(), batch.tasks[0].entry.dataset, each)
+            except BrokenExecutor:  # it died while idle
+                continue
+            running[future] = worker, waiting.popleft()
+
+    try:
+        fill()
+        while running:
+            future = wait(running, return_when=FIRST_COMPLETED).done.pop()
+            worker, batch = running.pop(future)
+            if not isinstance(future.exception(), BrokenExecutor):
+                idle.append(worker)
+                done = future.result()
+            else:
+                waiting.extend(again := batch.after_death())
+                done = [] if again else [DIED]
+            fill()
+            if done:
+                yield batch, done
+    finally:
+        for worker in idle + [worker for worker, _ in running.values()]:
+            worker.shutdown(kill_workers=True)
+        held.close()
+        lifeline.close()
