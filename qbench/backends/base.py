@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from qbench.arrays import Floats, Ints
+from qbench.backends.shots import sampled_gram, sampled_rows
 from qbench.circuits.circuit import Circuit
 from qbench.forecast import Cost
 
@@ -44,6 +45,8 @@ class Backend(Device):
     called before a run starts.
     """
 
+    exact = True  # False if it is noisy or samples, even where no shots are asked for
+
     def fidelities(self, circuit: Circuit, left: Floats, right: Floats | None = None) -> Floats:
         """|⟨ψ(a)|ψ(b)⟩|² for every row a of `left` and b of `right`, which defaults to `left`."""
         raise NotImplementedError
@@ -51,8 +54,14 @@ class Backend(Device):
     def sampled_fidelities(
         self, circuit: Circuit, left: Floats, right: Floats | None, shots: int, seed: int | None
     ) -> Floats:
-        """The same, each estimated from `shots` measurements. Symmetric if `right` is None."""
-        raise NotImplementedError
+        """The same, each estimated from `shots` measurements. Symmetric if `right` is None.
+
+        By default the counts are drawn from `fidelities`. A backend that measures overrides this.
+        """
+        chances = self.fidelities(circuit, left, right)
+        if right is None:
+            return sampled_gram(chances, shots, seed)
+        return sampled_rows(chances, left, shots, seed)
 
     def fidelities_cost(
         self, circuit: Circuit, left: int, right: int | None = None, shots: int | None = None
@@ -63,7 +72,14 @@ class Backend(Device):
         """⟨X⟩, ⟨Y⟩ and ⟨Z⟩ of every qubit, of shape (rows, qubits, 3)."""
         raise NotImplementedError
 
-    def bloch_vectors_cost(self, circuit: Circuit, rows: int) -> Cost:
+    def sampled_bloch_vectors(
+        self, circuit: Circuit, angles: Floats, shots: int, seed: int | None
+    ) -> Floats:
+        """The same, each component estimated from `shots` measurements."""
+        chances = (1 + self.bloch_vectors(circuit, angles)) / 2
+        return 2 * sampled_rows(chances, angles, shots, seed) - 1
+
+    def bloch_vectors_cost(self, circuit: Circuit, rows: int, shots: int | None = None) -> Cost:
         raise NotImplementedError
 
     def pair_fidelities(self, circuit: Circuit) -> PairFidelities:

@@ -5,6 +5,7 @@ Compiled, because NQE calls both a thousand times a fit on a few rows.
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -22,20 +23,27 @@ def padded(subsets: list[tuple[int, ...]]) -> Ints:
     return table
 
 
+def _angles(formula: Any, arguments: tuple[Any, ...], X: Floats) -> Floats:
+    """Symbols, from which an exported circuit gets its expressions, pass through plain Python."""
+    if X.dtype == object:
+        return formula.py_func(*arguments, X)
+    return formula(*arguments, X.astype(np.float64, copy=False))
+
+
 def product_map(subsets: Ints) -> AnglesAndPullback:
     """Qiskit's default: φ_S = Π (π − x_j)."""
-    return partial(_product_angles, subsets), partial(_product_pullback, subsets)
+    return partial(_angles, _product_angles, (subsets,)), partial(_product_pullback, subsets)
 
 
 def gaussian_map(subsets: Ints, gamma: float) -> AnglesAndPullback:
     """Astuti et al.'s: φ_jk = exp(−γ (x_j − x_k)²). A larger subset sums over its pairs."""
     arguments = subsets, float(gamma)
-    return partial(_gaussian_angles, *arguments), partial(_gaussian_pullback, *arguments)
+    return partial(_angles, _gaussian_angles, arguments), partial(_gaussian_pullback, *arguments)
 
 
 @compiled
 def _product_angles(subsets: Ints, X: Floats) -> Floats:
-    angles = np.empty((len(X), len(subsets)))
+    angles = np.empty((len(X), len(subsets)), X.dtype)
     for row in range(len(X)):
         for column in range(len(subsets)):
             size, phi = subsets[column, 0], 1.0
@@ -62,7 +70,7 @@ def _product_pullback(subsets: Ints, X: Floats, by_angle: Floats) -> Floats:
 
 @compiled
 def _gaussian_angles(subsets: Ints, gamma: float, X: Floats) -> Floats:
-    angles = np.empty((len(X), len(subsets)))
+    angles = np.empty((len(X), len(subsets)), X.dtype)
     for row in range(len(X)):
         for column in range(len(subsets)):
             size, spread = subsets[column, 0], 0.0

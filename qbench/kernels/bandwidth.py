@@ -1,42 +1,54 @@
 """The factor on a kernel's inputs that makes it neither all ones nor the identity."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from qbench.arrays import Floats
+from qbench.forecast import Cost, Shape
+from qbench.kernels.quantum import QuantumKernel
 
 # On inputs in [0, 1], a wider factor would carry a qubit past the point opposite to its start.
 WIDEST = np.pi / 2
-_SAMPLE_ROWS = 32
-_TOLERANCE = 0.005
+_PILOT_ROWS, _SAMPLE_ROWS = 8, 32
+_TRUSTED_STEP = 0.1  # a step of the bandwidth's logarithm that is taken without another look
 _MOST_TRIES = 25
 
 
-def _representative_rows(X: Floats) -> Floats:
+def _representative_rows(X: Floats, count: int) -> Floats:
     """Rows evenly spread from the most central to the most remote: steadier than a random draw."""
-    if len(X) <= _SAMPLE_ROWS:
+    if len(X) <= count:
         return X
     remoteness = np.square(X - X.mean(axis=0)).sum(axis=1)
-    ranks = (np.arange(_SAMPLE_ROWS) + 0.5) * len(X) / _SAMPLE_ROWS
+    ranks = (np.arange(count) + 0.5) * len(X) / count
     return X[np.argsort(remoteness.round(9), kind="stable")[ranks.astype(int)]]
 
 
-def find_bandwidth(kernel: Callable[[Floats], Floats], X: Floats, median: float) -> float:
+def _step(kernel: QuantumKernel, inputs: Floats, median: float) -> float:
+    """The factor that would give these inputs this median, if −log K grew as its square."""
+    found = np.median(kernel(inputs)[np.tri(len(inputs), k=-1, dtype=bool)])
+    return np.sqrt(np.log(median) / np.log(np.clip(found, 1e-300, 1 - 1e-12)))
+
+
+def find_bandwidth(kernel: QuantumKernel, X: Floats, median: float) -> float:
     """The factor, at most WIDEST, at which `kernel` has this median between different rows of X."""
-    sample = _representative_rows(X)
-    pairs = np.triu_indices(len(sample), 1)
+    sample = _representative_rows(X, _SAMPLE_ROWS)
     spread = sample.var(axis=0).sum()
     if spread == 0:
         return 1.0
+    # The square law holds best at a narrow width, where a few rows show its constant.
+    narrow = min(WIDEST, 0.05 * np.sqrt(-np.log(median) / spread))
+    pilot = _representative_rows(sample, _PILOT_ROWS)
+    bandwidth = min(WIDEST, narrow * _step(kernel, pilot * narrow, median))
     low, high = 0.0, np.inf
-    bandwidth = min(WIDEST, 0.1 * np.sqrt(-np.log(median) / spread))
     for _ in range(_MOST_TRIES):
-        found = np.median(kernel(sample * bandwidth)[pairs])
-        if abs(found - median) < _TOLERANCE or (found > median and bandwidth == WIDEST):
-            break
-        low, high = (bandwidth, high) if found > median else (low, bandwidth)
-        # −log K grows nearly as the square of the bandwidth. Bisect where that guess strays.
-        guess = bandwidth * np.sqrt(np.log(median) / np.log(np.clip(found, 1e-300, 1 - 1e-12)))
-        bandwidth = min(WIDEST, guess if low < guess < high else (low + high) / 2)
+        step = _step(kernel, sample * bandwidth, median)
+        guess = min(WIDEST, bandwidth * step)
+        if abs(np.log(guess / bandwidth)) < _TRUSTED_STEP:
+            return float(guess)
+        low, high = (bandwidth, high) if step > 1 else (low, bandwidth)
+        bandwidth = guess if low < guess < high else (low + high) / 2
     return float(bandwidth)
+
+
+def search_cost(kernel: QuantumKernel, shape: Shape) -> Cost:
+    """Of a usual search, which looks at its sample once or twice."""
+    return kernel.cost(shape.features, min(shape.rows, _SAMPLE_ROWS)) * 2

@@ -1,19 +1,31 @@
 """The quantum kernel as a plain function of two matrices."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from annotated_types import Ge, Le
 from numpy.typing import ArrayLike
 
 from qbench import registry
 from qbench.arrays import Floats
+from qbench.backends.base import Backend
+from qbench.circuits.ablation import unentangled
 from qbench.circuits.feature_map import FeatureMap, build_feature_map
 from qbench.circuits.layouts import Entanglement
 from qbench.circuits.pauli import DataMap, Paulis, Reps
 from qbench.errors import UserError
 from qbench.forecast import Cost
-from qbench.parameters import Positive, checked
+from qbench.kernels.projected import projected_kernel
+from qbench.parameters import Positive, Seed, checked
+from qbench.resources import require_memory
+
+KernelKind = Literal["fidelity", "projected"]
+Shots = Annotated[int, Ge(1), Le(10**12)] | None
+
+_SECONDS_PER_DRAW = 6e-8
+_SECONDS_PER_CUBED_ROW = 1.5e-10  # of an eigendecomposition
+_FEWER_ROWS = "Use fewer rows: `dataset.sample`."
 
 
 def _matrix(rows: ArrayLike) -> Floats:
@@ -25,19 +37,32 @@ def _matrix(rows: ArrayLike) -> Floats:
     return matrix
 
 
+def _without_negative_eigenvalues(gram: Floats) -> Floats:
+    """The nearest positive semi-definite matrix, in the Frobenius norm."""
+    values, vectors = np.linalg.eigh(gram)
+    negative = vectors[:, values < 0] * np.sqrt(-values[values < 0])
+    gram += negative @ negative.T
+    return gram
+
+
 @dataclass(frozen=True)
 class QuantumKernel:
     """K(x, y) = |⟨ψ(x)|ψ(y)⟩|², where a feature map prepares ψ. Inputs are used as given.
 
     Parameters
     ----------
-    feature_map : a registered map's name, a mapping with `name` and its options, or a FeatureMap
+    feature_map : a registered map's name, a mapping with `name` and its options, a FeatureMap, or
+        a Qiskit circuit
     reps : repetitions of the map
-    entanglement : which qubits the map joins
+    entanglement : which qubits the map joins; `none` drops every gate that joins any
     paulis : the strings of the `pauli` map
     data_map : how a pair of features becomes an angle: Π(π − x), or exp(−gamma (x_j − x_k)²)
     gamma : the width of the `gaussian` data map
     backend : a registered backend's name, a mapping with `name` and its options, or a Backend
+    kernel : `projected` is exp(−projected_gamma Σ_q ‖ρ_q(x) − ρ_q(y)‖²), over one-qubit states
+    projected_gamma : the projected kernel's coefficient
+    shots : measurements behind each estimate; exact if unset
+    random_state : the seed of the shots
     """
 
     feature_map: Any = "zz"
@@ -47,16 +72,20 @@ class QuantumKernel:
     data_map: DataMap = "product"
     gamma: Positive = 1.0
     backend: Any = "native"
+    kernel: KernelKind = "fidelity"
+    projected_gamma: Positive = 1.0
+    shots: Shots = None
+    random_state: Seed = None
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            checked(QuantumKernel, name, value)
-        if self.paulis is not None and self.feature_map in ("z", "zz"):
+        for name, value in list(vars(self).items()):
+            object.__setattr__(self, name, checked(QuantumKernel, name, value))
+        if self.paulis is not None and self.feature_map in ("z", "zz", "angle", "amplitude"):
             raise UserError(f"paulis needs `feature_map: pauli`, not {self.feature_map!r}.")
 
     def encoding(self, n_features: int) -> FeatureMap:
         """The feature map for rows of this width."""
-        return build_feature_map(
+        feature_map = build_feature_map(
             self.feature_map,
             n_features,
             reps=self.reps,
@@ -65,20 +94,65 @@ class QuantumKernel:
             data_map=self.data_map,
             gamma=self.gamma if self.data_map == "gaussian" else None,
         )
+        return unentangled(feature_map) if self.entanglement == "none" else feature_map
+
+    def simulated(self) -> "QuantumKernel":
+        """The same kernel, exact and free of charge."""
+        return replace(self, backend="native", shots=None)
 
     def __call__(self, X: ArrayLike, Y: ArrayLike | None = None) -> Floats:
-        """The matrix of shape (rows of X, rows of Y). Y defaults to X."""
+        """The matrix of shape (rows of X, rows of Y).
+
+        Without Y it is X's Gram matrix: symmetric and, even if estimated, positive semi-definite.
+        """
         left = _matrix(X)
-        encoding = self.encoding(left.shape[1])
-        backend = registry.create("backend", self.backend)
-        if Y is None or Y is X:
-            return backend.fidelities(encoding.circuit, encoding.angles(left))
-        right = _matrix(Y)
-        if right.shape[1] != left.shape[1]:
+        right = None if Y is None or Y is X else _matrix(Y)
+        if right is not None and right.shape[1] != left.shape[1]:
             raise UserError(f"X has {left.shape[1]} features, and Y has {right.shape[1]}.")
-        return backend.fidelities(encoding.circuit, encoding.angles(left), encoding.angles(right))
+        self.cost(left.shape[1], len(left), None if right is None else len(right))
+        if self.kernel == "fidelity":
+            return self._fidelities(left, right)
+        vectors = self.bloch_vectors(left)
+        others = vectors if right is None else self.bloch_vectors(right)
+        return projected_kernel(vectors, others, self.projected_gamma)
+
+    def bloch_vectors(self, X: ArrayLike) -> Floats:
+        """⟨X⟩, ⟨Y⟩ and ⟨Z⟩ of each qubit in each row's state, of shape (rows, qubits, 3)."""
+        rows, backend = _matrix(X), self._backend()
+        encoding = self.encoding(rows.shape[1])
+        work = encoding.circuit, encoding.angles(rows)
+        if self.shots:
+            return backend.sampled_bloch_vectors(*work, self.shots, self.random_state)
+        return backend.bloch_vectors(*work)
 
     def cost(self, n_features: int, rows: int, other_rows: int | None = None) -> Cost:
         """What one call on so many rows needs. Raises UserError if it cannot be made."""
-        backend = registry.create("backend", self.backend)
-        return backend.fidelities_cost(self.encoding(n_features).circuit, rows, other_rows)
+        circuit, backend = self.encoding(n_features).circuit, self._backend()
+        entries = rows * (other_rows or rows)
+        work = f"a kernel matrix of {rows:,} × {other_rows or rows:,}"
+        require_memory(8 * entries, work, _FEWER_ROWS)
+        if self.kernel == "projected":
+            seconds = entries * (5e-9 + 1e-10 * circuit.n_qubits)
+            states = backend.bloch_vectors_cost(circuit, rows + (other_rows or 0), self.shots)
+            return states + Cost(seconds=seconds, memory_bytes=8 * entries)
+        cost = backend.fidelities_cost(circuit, rows, other_rows, self.shots)
+        if self.shots:
+            cost += Cost(seconds=entries * _SECONDS_PER_DRAW)
+        if other_rows is None and (self.shots or not backend.exact):
+            require_memory(40 * entries, f"repairing {work} from shots", _FEWER_ROWS)
+            cost += Cost(seconds=rows**3 * _SECONDS_PER_CUBED_ROW, memory_bytes=40 * entries)
+        return cost
+
+    def _backend(self) -> Backend:
+        return registry.create("backend", self.backend)
+
+    def _fidelities(self, left: Floats, right: Floats | None) -> Floats:
+        encoding, backend = self.encoding(left.shape[1]), self._backend()
+        others = None if right is None else encoding.angles(right)
+        work = encoding.circuit, encoding.angles(left), others
+        if self.shots:
+            matrix = backend.sampled_fidelities(*work, self.shots, self.random_state)
+        else:
+            matrix = backend.fidelities(*work)
+        estimated = self.shots or not backend.exact
+        return _without_negative_eigenvalues(matrix) if estimated and right is None else matrix

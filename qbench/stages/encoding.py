@@ -1,12 +1,14 @@
 """How a quantum classifier's rows become the inputs of its feature map."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
 
 from qbench.arrays import Floats
+from qbench.circuits.feature_map import FeatureMap
 from qbench.circuits.layouts import Entanglement
 from qbench.circuits.pauli import DataMap, Paulis, Reps
-from qbench.kernels.bandwidth import find_bandwidth
+from qbench.forecast import Cost, Shape
+from qbench.kernels.bandwidth import find_bandwidth, search_cost
 from qbench.kernels.quantum import QuantumKernel
 from qbench.parameters import Fraction, Positive
 from qbench.stages.base import Stage
@@ -14,12 +16,15 @@ from qbench.stages.classifiers.gram_svm import inverse_variance
 from qbench.stages.trained_map import TRAINED
 from qbench.stages.unit_scale import Scale, UnitScale
 
+_SCALE_FREE = "amplitude"  # it normalises each row, so that a bandwidth changes nothing
+
 
 @dataclass(eq=False, repr=False)
 class EncodingStage(Stage):
     """Scales rows to [0, 1] and multiplies them by a bandwidth, both found on the training rows."""
 
     found_parameters = ("gamma", "bandwidth")
+    default_median: ClassVar[float] = 0.6
 
     feature_map: Any = "zz"
     reps: Reps = 2
@@ -45,21 +50,25 @@ class EncodingStage(Stage):
     def inputs(self, X: Floats) -> Floats:
         return self.scaler_.apply(X) * self.bandwidth_
 
-    def quantum_kernel(self, gamma: float) -> QuantumKernel:
-        return QuantumKernel(
-            feature_map=self.feature_map,
-            reps=self.reps,
-            entanglement=self.entanglement,
-            paulis=self.paulis,
-            data_map=self.data_map,
-            gamma=gamma,
-            backend=self.backend,
-        )
+    def quantum_kernel(self, gamma: float, **changes: Any) -> QuantumKernel:
+        shared = ("feature_map", "reps", "entanglement", "paulis", "data_map", "backend")
+        return QuantumKernel(gamma=gamma, **{key: getattr(self, key) for key in shared} | changes)
+
+    def encoding(self, n_features: int) -> FeatureMap:
+        """The map for rows of this width. Until fitted, a `gamma` of `scale` counts as 1."""
+        gamma = getattr(self, "gamma_", 1.0) if self.gamma == "scale" else self.gamma
+        return self.quantum_kernel(gamma).encoding(n_features)
 
     def bandwidth_grid(self) -> dict[str, Any]:
         """The part of a default grid that searches the bandwidth, unless that is settled."""
-        scaled = self.scale != "none" and self.feature_map != TRAINED
+        scaled = self.scale != "none" and self.feature_map not in (TRAINED, _SCALE_FREE)
         return {"kernel_median": [0.9, 0.6, 0.3]} if scaled and self.bandwidth == "auto" else {}
+
+    def bandwidth_cost(self, shape: Shape) -> Cost:
+        """Of finding the bandwidth, which is simulated here whatever the backend."""
+        if self.bandwidth != "auto" or self._unit_bandwidth:
+            return Cost()
+        return search_cost(self.quantum_kernel(1.0).simulated(), shape)
 
     def found_value(self, parameter: str, X: Floats) -> float:
         scaled = UnitScale(self.scale).fit_transform(X)
@@ -68,9 +77,13 @@ class EncodingStage(Stage):
     def _gamma(self, scaled: Floats) -> float:
         return inverse_variance(scaled) if self.gamma == "scale" else self.gamma
 
+    @property
+    def _unit_bandwidth(self) -> bool:
+        return self.feature_map == _SCALE_FREE or (self.scale == "none" and not self.kernel_median)
+
     def _found_bandwidth(self, scaled: Floats) -> float:
-        if self.scale == "none" and self.kernel_median is None:
+        if self._unit_bandwidth:
             return 1.0
         # Always simulated exactly, so that every backend is given the same circuits.
-        kernel = replace(self.quantum_kernel(self._gamma(scaled)), backend="native")
-        return find_bandwidth(kernel, scaled, self.kernel_median or 0.6)
+        kernel = self.quantum_kernel(self._gamma(scaled)).simulated()
+        return find_bandwidth(kernel, scaled, self.kernel_median or self.default_median)

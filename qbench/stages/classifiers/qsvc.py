@@ -1,88 +1,68 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
+
+import numpy as np
 
 from qbench.arrays import Floats
-from qbench.circuits.layouts import Entanglement
-from qbench.circuits.pauli import DataMap, Paulis, Reps
+from qbench.circuits.circuit import Circuit
+from qbench.circuits.feature_map import FeatureMap
 from qbench.forecast import Cost, Shape
-from qbench.kernels.bandwidth import find_bandwidth
-from qbench.kernels.quantum import QuantumKernel
-from qbench.parameters import Count, Fraction, Positive
-from qbench.stages.base import Stage
-from qbench.stages.classifiers.gram_svm import (
-    MAX_ITER,
-    ClassWeight,
-    KernelClassifier,
-    inverse_variance,
-)
-from qbench.stages.trained_map import TRAINED, adopt_trained_map
-from qbench.stages.unit_scale import Scale, UnitScale
+from qbench.kernels.projected import projected_kernel
+from qbench.kernels.quantum import KernelKind, QuantumKernel, Shots
+from qbench.parameters import Count, Positive, Seed
+from qbench.stages.classifiers.gram_svm import MAX_ITER, ClassWeight, KernelClassifier
+from qbench.stages.encoding import EncodingStage
+from qbench.stages.trained_map import adopt_trained_map
 
 
 @dataclass(eq=False, repr=False)
-class _QuantumKernelStage(Stage):
+class _QuantumKernelStage(EncodingStage):
     """The parameters that QSVC and its kernel stage share."""
 
-    found_parameters = ("gamma", "bandwidth")
+    kernel: KernelKind = "fidelity"
+    projected_gamma: Positive = 1.0
+    shots: Shots = None
+    train_backend: Any = None
+    random_state: Seed = None
 
-    feature_map: Any = "zz"
-    reps: Reps = 2
-    entanglement: Entanglement = "full"
-    paulis: Paulis | None = None
-    data_map: DataMap = "product"
-    gamma: Positive | Literal["scale"] = "scale"
-    scale: Scale = "minmax"
-    bandwidth: Positive | Literal["auto"] = "auto"
-    kernel_median: Fraction | None = None
-    backend: Any = "native"
+    def quantum_kernel(self, gamma: float, **changes: Any) -> QuantumKernel:
+        own = {"kernel": self.kernel, "projected_gamma": self.projected_gamma, "shots": self.shots}
+        return super().quantum_kernel(gamma, **own | changes)
 
-    def quantum_kernel(self, gamma: float) -> QuantumKernel:
-        return QuantumKernel(
-            feature_map=self.feature_map,
-            reps=self.reps,
-            entanglement=self.entanglement,
-            paulis=self.paulis,
-            data_map=self.data_map,
-            gamma=gamma,
-            backend=self.backend,
-        )
-
-    def found_value(self, parameter: str, X: Floats) -> float:
-        scaled = UnitScale(self.scale).fit_transform(X)
-        return inverse_variance(scaled) if parameter == "gamma" else self._found_bandwidth(scaled)
-
-    def _gamma(self, scaled: Floats) -> float:
-        return inverse_variance(scaled) if self.gamma == "scale" else self.gamma
-
-    def _found_bandwidth(self, scaled: Floats) -> float:
-        if self.scale == "none" and self.kernel_median is None:
-            return 1.0
-        # Always simulated exactly, so that every backend is given the same circuits.
-        kernel = replace(self.quantum_kernel(self._gamma(scaled)), backend="native")
-        return find_bandwidth(kernel, scaled, self.kernel_median or 0.6)
+    def circuits(self, n_features: int) -> dict[str, Circuit]:
+        return {"feature_map": self.encoding(n_features).circuit}
 
 
 class QuantumGram(_QuantumKernelStage):
     """Rows to their quantum kernel with the training rows."""
 
     def fit_transform(self, X: Floats, y: object = None) -> Floats:
-        self.scaler_ = UnitScale(self.scale)
-        scaled = self.scaler_.fit_transform(X)
-        self.gamma_ = self._gamma(scaled)
-        self.bandwidth_ = (
-            self._found_bandwidth(scaled) if self.bandwidth == "auto" else self.bandwidth
-        )
-        self.rows_ = scaled * self.bandwidth_
-        return self.quantum_kernel(self.gamma_)(self.rows_)
+        self.rows_ = self.fit_inputs(X)
+        # Drawn once, so that a fitted model gives a row the same score every time.
+        unseeded = self.random_state is None
+        self.seed_ = int(np.random.default_rng().integers(2**31)) if unseeded else self.random_state
+        backend = self.train_backend or self.backend
+        kernel = self.quantum_kernel(self.gamma_, backend=backend, random_state=self.seed_)
+        if self.kernel == "fidelity":
+            return kernel(self.rows_)
+        self.vectors_ = kernel.bloch_vectors(self.rows_)
+        return projected_kernel(self.vectors_, self.vectors_, self.projected_gamma)
 
     def transform(self, X: Floats) -> Floats:
-        inputs = self.scaler_.apply(X) * self.bandwidth_
-        return self.quantum_kernel(self.gamma_)(inputs, self.rows_)
+        kernel = self.quantum_kernel(self.gamma_, random_state=self.seed_)
+        if self.kernel == "fidelity":
+            return kernel(self.inputs(X), self.rows_)
+        vectors = kernel.bloch_vectors(self.inputs(X))
+        return projected_kernel(vectors, self.vectors_, self.projected_gamma)
 
     def forecast(self, shape: Shape) -> tuple[Shape, Cost]:
-        kernel, n = self.quantum_kernel(1.0), shape.features
-        cost = kernel.cost(n, shape.rows) + kernel.cost(n, shape.test_rows, shape.rows)
+        training = self.quantum_kernel(1.0, backend=self.train_backend or self.backend)
+        cost = training.cost(shape.features, shape.rows) + self.bandwidth_cost(shape)
+        if shape.test_rows:
+            # A projected kernel keeps its training rows' vectors, and measures only the new ones.
+            others = shape.rows if self.kernel == "fidelity" else None
+            cost += self.quantum_kernel(1.0).cost(shape.features, shape.test_rows, others)
         return replace(shape, features=shape.rows), cost
 
 
@@ -96,13 +76,17 @@ class QSVC(_QuantumKernelStage, KernelClassifier):
     ----------
     feature_map : the circuit that prepares ψ
     reps : repetitions of the map
-    entanglement : which qubits the map joins
+    entanglement : which qubits the map joins; `none` drops every gate that joins any
     paulis : the strings of the `pauli` map
     data_map : how a pair of features becomes an angle: Π(π − x), or exp(−gamma (x_j − x_k)²)
     gamma : the width of the `gaussian` data map; `scale` is 1 / (features × variance)
     scale : `minmax` scales each feature, `common` all by one factor, and `none` not at all
     bandwidth : `auto` finds the factor that gives `kernel_median`, or is 1 with `scale: none`
     kernel_median : the median kernel entry between training rows that `auto` aims at; 0.6 if unset
+    kernel : `projected` compares one-qubit states, exp(−γ Σ‖ρ_q(x) − ρ_q(y)‖²) (Huang et al. 2021)
+    projected_gamma : the γ of the projected kernel
+    shots : measurements behind each estimate; exact if unset
+    train_backend : computes the training matrix, so that `backend` sees only the new rows
     C : the penalty on margin errors
     class_weight : `balanced` weighs each class inversely to its rows, after any balancer
     max_iter : the solver stops here, and the fit is marked as not converged
@@ -115,11 +99,11 @@ class QSVC(_QuantumKernelStage, KernelClassifier):
     def kernel_stage(self, **parameters: Any) -> QuantumGram:
         return QuantumGram(**parameters)
 
+    def encoding(self, n_features: int) -> FeatureMap:
+        return getattr(self, "kernel_", super()).encoding(n_features)
+
     def link(self, before: Sequence[Any], after: Sequence[Any]) -> None:
         adopt_trained_map(self, before)
 
     def default_grid(self) -> dict[str, Any]:
-        scaled = self.scale != "none" and self.feature_map != TRAINED
-        searches_width = scaled and self.bandwidth == "auto"
-        widths = {"kernel_median": [0.9, 0.6, 0.3]} if searches_width else {}
-        return widths | {"C": [0.1, 1, 10, 100]}
+        return self.bandwidth_grid() | {"C": [0.1, 1, 10, 100]}
