@@ -35,7 +35,8 @@ def parameters_of(factory: Callable[..., Any]) -> dict[str, inspect.Parameter]:
 
 
 @cache
-def _adapter(factory: Callable[..., Any], name: str) -> TypeAdapter[Any]:
+def adapter(factory: Callable[..., Any], name: str) -> TypeAdapter[Any]:
+    """pydantic's validator for one parameter."""
     annotation = parameters_of(factory)[name].annotation
     return TypeAdapter(annotation, config=ConfigDict(arbitrary_types_allowed=True))
 
@@ -68,7 +69,7 @@ def checked(factory: Callable[..., Any], name: str, value: Any) -> Any:
     if name not in known:
         raise UserError(unknown("parameter", name, known))
     try:
-        converted = _adapter(factory, name).validate_python(value)
+        converted = adapter(factory, name).validate_python(value)
     except ValidationError as error:
         words = words_of(known[name].annotation)
         raise UserError(explain(name, value, error.errors(), words)) from None

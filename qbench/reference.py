@@ -6,10 +6,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import yaml
+from pydantic import BaseModel
 
 from qbench import registry
 from qbench.errors import UserError
 from qbench.parameters import parameters_of, words_of
+
+_COMMON = {
+    "backend": "where it runs; by default the model's `backend`",
+    "train_backend": "where it is trained, if not on `backend`",
+    "reps": "repetitions of the map",
+    "entanglement": "which qubits the map joins",
+}
 
 
 @dataclass(frozen=True)
@@ -37,9 +45,13 @@ def _as_yaml(value: Any) -> str:
         return repr(value)
 
 
-def _meaning(name: str, annotation: Any, docstring: str) -> str:
+def _documented(name: str, docstring: str) -> str:
     found = re.search(rf"^{re.escape(name)} : (.*(?:\n .*)*)", docstring, re.MULTILINE)
-    text, words = " ".join(found[1].split()) if found else "", words_of(annotation)
+    return " ".join(found[1].split()) if found else _COMMON.get(name, "")
+
+
+def _meaning(text: str, annotation: Any) -> str:
+    words = words_of(annotation)
     unsaid = len(words) > 1 and not all(f"`{word}`" in text for word in words)
     return "; ".join(filter(None, [text, f"one of {', '.join(words)}" * unsaid]))
 
@@ -51,8 +63,17 @@ def describe(kind: str, name: str) -> Description:
         return Description(name, str(error))
     docstring = inspect.getdoc(factory) or ""
     parameters = tuple(
-        Parameter(key, _as_yaml(found.default), _meaning(key, found.annotation, docstring))
+        Parameter(
+            key, _as_yaml(found.default), _meaning(_documented(key, docstring), found.annotation)
+        )
         for key, found in parameters_of(factory).items()
         if key != "random_state"
     )
     return Description(name, " ".join(docstring.partition("\n\n")[0].split()), parameters)
+
+
+def describe_section(section: type[BaseModel]) -> list[Parameter]:
+    return [
+        Parameter(key, _as_yaml(field.default), _meaning(field.description or "", field.annotation))
+        for key, field in section.model_fields.items()
+    ]

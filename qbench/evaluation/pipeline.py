@@ -112,7 +112,9 @@ def _resampled(sampler: Any, rows: Rows) -> Rows:
 def _outputs(classifier: Any, X: Floats) -> tuple[Any, Any, Any]:
     if isinstance(classifier, MarginClassifier):  # one pass, since circuits may be paid for
         margins = classifier.decision_function(X)
-        return classifier.labels_of(margins), margins, classifier.probabilities_of(margins)
+        chances = classifier.probabilities_of(margins)
+        if chances is not None or not hasattr(classifier, "predict_proba"):
+            return classifier.labels_of(margins), margins, chances
     predicted = np.asarray(classifier.predict(X), dtype=int)
     chances = classifier.predict_proba(X) if hasattr(classifier, "predict_proba") else None
     if hasattr(classifier, "decision_function"):
