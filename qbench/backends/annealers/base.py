@@ -1,11 +1,13 @@
 """What an annealer provides. Its constructor's parameters are its keys in a config."""
 
 from collections.abc import Collection
+from copy import copy
 from math import inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from qbench import registry
 from qbench.arrays import Bools, Floats, Ints
 from qbench.backends.annealers.machine import as_bqm
 from qbench.backends.base import Device
@@ -71,9 +73,14 @@ class DimodAnnealer(Annealer):
         # Pairs that are zero stay in, so that a device can reuse its embedding.
         pairs = np.triu_indices(len(qubo), 1)
         quadratic = *pairs, (qubo + qubo.T)[pairs]
-        bqm = dimod.BQM.from_numpy_vectors(qubo.diagonal().copy(), quadratic, 0.0, "BINARY")
+        bqm = dimod.BQM.from_numpy_vectors(qubo.diagonal().copy(), quadratic, 0.0, dimod.BINARY)
         found = np.unique(states_of(self.annealed(bqm, reads, int(rng.integers(_SEEDS)))), axis=0)
         return found[((found @ qubo) * found).sum(axis=1).argmin()] > 0
+
+
+def new_annealer(choice: Any) -> Annealer:
+    """One for a fit. A ready object is copied, so that it carries nothing on to the next."""
+    return copy(registry.create("annealer", choice))
 
 
 def states_of(samples: "dimod.SampleSet") -> Ints:

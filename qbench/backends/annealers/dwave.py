@@ -26,7 +26,8 @@ _MOCK_SWEEPS = 100
 _MOST_READS = 10_000
 _MOST_COUPLERS = 42_000  # of the largest processors, before any go into chains
 _FIRST_GUESS = 10.0  # of β; too high is safe, as it leaves the first trial hot enough to measure
-_TRIALS, _TRIAL_READS = 2, 1000
+_TRIAL_TEMPERATURES = (0.05, 50), (0.67, 1.5)  # plausible with the guess, then with its correction
+_TRIAL_READS = 1000
 _MOST_BROKEN = 0.05
 
 
@@ -58,23 +59,21 @@ class DWave(DimodAnnealer):
         self.remote = solver != MOCK
         device = f"hardware, {solver or 'any processor'}" if self.remote else "simulated by a mock"
         self.label = f"dwave ({device})"
-        self.notes: set[str] = set()
         self.effective_beta = None if beta == "estimate" else beta
-        self.setup_cost = self._cost(0, _TRIAL_READS) * (_TRIALS * (beta == "estimate"))
-        self._embeddings: dict[frozenset[tuple[int, int]], Embedding] = {}
+        if beta == "estimate":
+            self.setup_cost = self._cost(0, _TRIAL_READS) * len(_TRIAL_TEMPERATURES)
+        self._embeddings: dict[frozenset[Any], Embedding] = {}
 
     @cached_property
     def _sampler(self) -> Any:
         if self.remote:
             require_approval(self.label)  # the constructor connects
             return DWaveSampler(solver=self.solver) if self.solver else DWaveSampler()
-        # Left as it comes, the mock descends to a local minimum and has no temperature.
         return MockDWaveSampler(
             topology_type="pegasus",
             topology_shape=[6],
             parameter_warnings=False,
             substitute_sampler=SimulatedAnnealingSampler(),
-            substitute_kwargs=thermal_settings(_MOCK_SWEEPS, _MOCK_BETA),
         )
 
     def thermal(self, bqm: dimod.BQM, reads: int, seed: int) -> dimod.SampleSet:
@@ -94,12 +93,12 @@ class DWave(DimodAnnealer):
         biases = {variable: rng.uniform(-0.5, 0.5) for variable in bqm.variables}
         couplings = {pair: rng.uniform(-0.5, 0.5) for pair in bqm.quadratic}
         trial = dimod.BQM.from_ising(biases, couplings)
-        for _ in range(_TRIALS):
+        for coldest, hottest in _TRIAL_TEMPERATURES:
             samples = self._submit(trial, _TRIAL_READS, int(rng.integers(2**31)), beta)
             temperature = float(maximum_pseudolikelihood_temperature(trial, samples)[0])
-            if not 0 < temperature < np.inf:
+            if not coldest < temperature < hottest:
                 raise UserError(
-                    f"the samples of {self.label} show no temperature, so they cannot train a"
+                    f"the samples of {self.label} show no steady temperature, so cannot train a"
                     " Boltzmann machine. If you know its effective `beta`, set it."
                 )
             beta /= temperature
@@ -107,8 +106,8 @@ class DWave(DimodAnnealer):
 
     def _submit(self, bqm: dimod.BQM, reads: int, seed: int, beta: float | None) -> dimod.SampleSet:
         """Spins, from `bqm` divided by β. With no β, the device scales it to its full range."""
-        sampler, spins = self._sampler, bqm.change_vartype("SPIN", inplace=False)
-        graph = frozenset(spins.quadratic)
+        sampler, spins = self._sampler, bqm.change_vartype(dimod.SPIN, inplace=False)
+        graph = frozenset(map(frozenset, spins.quadratic))
         if graph not in self._embeddings:
             self._embeddings[graph] = Embedding(spins, sampler.edgelist)
         embedding = self._embeddings[graph]
@@ -119,13 +118,15 @@ class DWave(DimodAnnealer):
         require_in_range(problem, settings, sampler.properties)
         states, broken = embedding.read(self._qubit_states(problem, settings, seed))
         if broken > _MOST_BROKEN:
-            self.notes.add(f"over {_MOST_BROKEN:.0%} of the chains broke in a job")
+            self.notes = [f"over {_MOST_BROKEN:.0%} of the chains broke in a job"]
         return dimod.SampleSet.from_samples_bqm((states, range(len(spins))), spins)
 
     def _qubit_states(self, problem: dimod.BQM, settings: dict[str, Any], seed: int) -> np.ndarray:
         """One job. What was paid for is kept, so that a fit that is begun again replays it."""
         if not self.remote:
-            self._sampler.substitute_kwargs["seed"] = seed
+            # Left as it comes, the mock descends to a local minimum and has no temperature.
+            thermal = {} if settings["auto_scale"] else thermal_settings(_MOCK_SWEEPS, _MOCK_BETA)
+            self._sampler.substitute_kwargs = {"seed": seed, **thermal}
             return states_of(self._sampler.sample(problem, **settings))
         folder, chip = allowance().job_folder, self._sampler.properties["chip_id"]
         key = digest(chip, problem.to_serializable(), settings, seed)

@@ -1,6 +1,6 @@
 """The classical control."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from qbench.backends.annealers.base import DimodAnnealer, cooling
 from qbench.backends.annealers.exact import exact_samples
 from qbench.backends.annealers.machine import hidden_means
 from qbench.forecast import Cost
+from qbench.jit import compiled
 from qbench.parameters import Count
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Native(DimodAnnealer):
 
     def __init__(self, sweeps: Count = 5) -> None:
         self.sweeps = sweeps
-        self._chains = np.empty((0, 0))
+        self._chains: Floats = np.empty((0, 0))
 
     def sample(
         self, machine: Floats, reads: int, rng: np.random.Generator
@@ -49,24 +50,20 @@ class Native(DimodAnnealer):
     def _gibbs(
         self, machine: Floats, reads: int, rng: np.random.Generator
     ) -> tuple[Floats, Floats]:
-        def other_layer(matrix: Floats, layer: Floats) -> Floats:
-            means = hidden_means(matrix, layer)
-            return np.less(rng.random(means.shape), means, out=means)
-
-        hidden, schedule = self._chains, np.ones(self.sweeps)
+        hidden, schedule = self._chains, [1.0] * self.sweeps
         if hidden.shape != (reads, machine.shape[1]):
-            hidden, schedule = np.ones((reads, machine.shape[1])), cooling(_BURN_IN_SWEEPS)
+            hidden, schedule = np.ones((reads, machine.shape[1])), cooling(_BURN_IN_SWEEPS).tolist()
         for beta in schedule:
-            cooled = machine if beta == 1 else beta * machine
-            visible = other_layer(cooled.T, hidden)
-            self._chains = hidden = other_layer(cooled, visible)
+            uniforms = rng.random((reads, sum(machine.shape)))
+            visible, hidden = _sweep(machine if beta == 1 else beta * machine, hidden, uniforms)
+        self._chains = hidden
         return visible, hidden
 
     def sample_cost(self, visible: int, hidden: int, reads: int) -> Cost:
         small, large = sorted((visible, hidden))
         exact = small <= _MOST_ENUMERATED_UNITS
         draws = 2**small + reads if exact else 2 * reads * self.sweeps
-        return Cost(seconds=1e-5 + 8e-9 * draws * large, memory_bytes=48 * reads * large)
+        return Cost(seconds=5e-6 + 4e-9 * draws * large, memory_bytes=48 * reads * large)
 
     def annealed(self, bqm: "dimod.BQM", reads: int, seed: int) -> "dimod.SampleSet":
         import dimod
@@ -75,8 +72,25 @@ class Native(DimodAnnealer):
         if len(bqm) <= _MOST_ENUMERATED_VARIABLES:
             return dimod.ExactSolver().sample(bqm)
         # Bounded by steps and not by the clock, so that the result is repeatable.
-        steps = {"coefficient_z_first": 20 * len(bqm), "lower_bound_z": 0, "num_restarts": 0}
-        return TabuSampler().sample(bqm, num_reads=reads, seed=seed, timeout=None, **steps)
+        steps: dict[str, Any] = {"coefficient_z_first": 20 * len(bqm), "lower_bound_z": 0}
+        steps |= {"num_restarts": 0, "timeout": None}
+        return TabuSampler().sample(bqm, num_reads=reads, seed=seed, **steps)
 
     def minimise_cost(self, variables: int, reads: int) -> Cost:
         return Cost(seconds=2e-3 + 1e-7 * reads * variables**2, memory_bytes=64 * variables**2)
+
+
+@compiled
+def _sweep(machine: Floats, hidden: Floats, uniforms: Floats) -> tuple[Floats, Floats]:
+    """Draw the visible layer given the hidden one, then the hidden layer given that."""
+    cells, split = uniforms.reshape(-1), len(hidden) * len(machine)
+    visible = _drawn(hidden_means(machine.T, hidden, 0.0), cells[:split])
+    return visible, _drawn(hidden_means(machine, visible, 0.0), cells[split:])
+
+
+@compiled
+def _drawn(means: Floats, uniforms: Floats) -> Floats:
+    cells = means.reshape(-1)
+    for k in range(len(cells)):
+        cells[k] = uniforms[k] < cells[k]
+    return means

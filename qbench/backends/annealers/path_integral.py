@@ -11,7 +11,7 @@ from qbench.parameters import Count, NonNegative
 if TYPE_CHECKING:
     import dimod
 
-_COLDEST = 30.0  # the problem's strongest bias, over the temperature, when minimising
+_COLDEST = 30.0  # the problem's median bias, over the temperature, when minimising
 
 
 class PathIntegral(DimodAnnealer):
@@ -44,9 +44,9 @@ class PathIntegral(DimodAnnealer):
         return _run(bqm, reads, seed, cooling(self.sweeps), transverse)
 
     def annealed(self, bqm: "dimod.BQM", reads: int, seed: int) -> "dimod.SampleSet":
-        linear, (*_, quadratic), _ = bqm.to_numpy_vectors()
+        linear, quadratic = list(bqm.linear.values()), list(bqm.quadratic.values())
         # The diagonal sets the scale of the choices that matter: larger couplings only forbid.
-        scale = np.abs(np.median(linear)) or np.abs(np.append(linear, quadratic)).max() or 1.0
+        scale = np.abs(np.median(linear)) or np.abs(linear + quadratic).max() or 1.0
         problem = np.geomspace(0.1, _COLDEST, self.minimising_sweeps) / scale
         return _run(bqm, reads, seed, problem, np.linspace(1, 0, self.minimising_sweeps))
 
@@ -67,5 +67,11 @@ def _run(
 ) -> "dimod.SampleSet":
     from dwave.samplers import PathIntegralAnnealingSampler
 
-    schedule = {"beta_schedule_type": "custom", "Hp_field": problem, "Hd_field": transverse}
-    return PathIntegralAnnealingSampler().sample(bqm, num_reads=reads, seed=seed, **schedule)
+    return PathIntegralAnnealingSampler().sample(
+        bqm,
+        num_reads=reads,
+        seed=seed,
+        beta_schedule_type="custom",
+        Hp_field=problem,
+        Hd_field=transverse,
+    )

@@ -9,10 +9,9 @@ from scipy.special import logsumexp, softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from qbench import registry
 from qbench.arrays import Floats, Ints
-from qbench.backends.annealers.base import Annealer
-from qbench.backends.annealers.machine import as_bqm, free_energy, gradient, hidden_means
+from qbench.backends.annealers.base import Annealer, new_annealer
+from qbench.backends.annealers.machine import as_bqm, ascend, free_energy, hidden_means
 from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count, Positive, Seed
@@ -92,21 +91,20 @@ class QBM(ClassifierMixin, Stage):
             self.thresholds_ = (rng.permuted(ranks, axis=0) + 0.5) / self.bits
         self.machine_ = np.zeros((rows.shape[1], 1 + self.hidden))
         self.machine_[1:, 1:] = rng.normal(0, _INITIAL_SPREAD, (rows.shape[1] - 1, self.hidden))
-        self._train(rows, labels, registry.create("annealer", self.backend), rng)
+        self._train(rows, labels, new_annealer(self.backend), rng)
         return self
 
     def _train(
         self, rows: Floats, labels: Ints, annealer: Annealer, rng: np.random.Generator
     ) -> None:
-        machine, field = self.machine_, annealer.transverse_field
+        machine, field = self.machine_, float(annealer.transverse_field)
         weights, notes, history = machine[1:, 1:], set(), []
         size, per_epoch = self._batching(len(rows))
         updates = self.epochs * per_epoch
         for done, batch in enumerate(self._batches(labels, size, per_epoch, rng)):
             samples = annealer.sample(machine, self.reads, rng)
-            step = gradient(machine, self._encoded(rows.take(batch, axis=0)), samples, field)
-            step *= self.learning_rate * (1 - done / updates if self.schedule == "linear" else 1)
-            machine += step
+            rate = self.learning_rate * (1 - done / updates if self.schedule == "linear" else 1.0)
+            ascend(machine, self._encoded(rows.take(batch, axis=0)), samples, field, rate)
             if (limit := annealer.largest_weight) < inf and np.abs(weights).max() > limit:
                 weights.clip(-limit, limit, out=weights)
                 notes.add("weights were clipped to the range of the device")
@@ -136,7 +134,7 @@ class QBM(ClassifierMixin, Stage):
 
     def _visible(self, features: Floats, clamps: Floats) -> Floats:
         scaled = self.scaler_.apply(features).clip(0, 1)
-        return np.column_stack([np.ones(len(scaled)), scaled, clamps])
+        return np.ascontiguousarray(np.column_stack([np.ones(len(scaled)), scaled, clamps]))
 
     def _encoded(self, rows: Floats) -> Floats:
         """What the machine sees: `bits` vectors for each row, or else the rows as they are."""
@@ -194,7 +192,7 @@ class QBM(ClassifierMixin, Stage):
         return {"loss_curve": [np.average(loss, weights=weights) for loss in losses]}
 
     def forecast(self, shape: Shape) -> tuple[None, Cost]:
-        annealer = registry.create("annealer", self.backend)
+        annealer = new_annealer(self.backend)
         visible = shape.features + len(shape.class_counts)
         size, per_epoch = self._batching(shape.rows)
         vectors, units = size * (self.bits or 1) + self.reads, visible + self.hidden

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 import numpy as np
 from annotated_types import Le
 
-from qbench import registry
 from qbench.arrays import Bools, Floats, Ints
+from qbench.backends.annealers.base import new_annealer
 from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count, Seed
@@ -89,7 +89,7 @@ class QUBO(RankingSelector):
         nearest = np.ones(len(relevance), bool)
         if len(relevance) <= self.n_features:
             return nearest
-        annealer = registry.create("annealer", self.backend)
+        annealer = new_annealer(self.backend)
         rng = np.random.default_rng(self.random_state)
         low, high = 0.0, 1.0
         for _ in range(_BISECTIONS):
@@ -111,5 +111,5 @@ class QUBO(RankingSelector):
     def rating_cost(self, shape: Shape) -> Cost:
         size, cells = min(self._pool_size(), shape.features), shape.rows * shape.features
         seconds = 7e-8 * cells + size * (1e-4 + 1e-8 * size * (shape.rows + self.bins**2))
-        annealing = registry.create("annealer", self.backend).minimise_cost(size, self.reads)
+        annealing = new_annealer(self.backend).minimise_cost(size, self.reads)
         return Cost(seconds=seconds, memory_bytes=80 * cells) + annealing * _BISECTIONS
