@@ -1,5 +1,6 @@
 # Jain et al. 2018 as published: 80 patients train, 10 choose among 180 candidates by the squared
 # error of the clamp, and 14 test, three times. Exact samples stand for their D-Wave 2000Q.
+# Unlike there, the winner is refitted on all 90 before the test.
 description: Jain et al. 2018 replayed with its full grid, sampled classically (stand-in data)
 dataset: {name: lung, sample: 104}  # as many patients as the study had, but not the same ones
 preprocess: minmax
