@@ -45,6 +45,8 @@ def service(monkeypatch):
             return super().sample(bqm, **settings)
 
     monkeypatch.setattr(dwave, "DWaveSampler", Device)
+    # A worker process would import the real class.
+    monkeypatch.setattr("qbench.runner.execute.in_workers", None)
     return state
 
 
@@ -163,10 +165,9 @@ def test_a_run_states_its_cost_and_waits_for_approval(service, cli, config, coho
         backend: dwave
         evaluation: {folds: 2}
     """)
-    # One job, because another process would not have the mock.
-    refused = cli("run", path, "--jobs", 1)
+    refused = cli("run", path)
     assert refused.exit_code == 2
     assert "24" in refused.stderr and "6,000" in refused.stderr
     assert service.connections == 0
-    assert cli("run", path, "--jobs", 1, "--yes").exit_code == 0
+    assert cli("run", path, "--yes").exit_code == 0
     assert len(service.jobs) == 24
