@@ -102,6 +102,12 @@ def _cheap_to_ask(link: Fitted) -> bool:
     return many.seconds - few.seconds < _CONTOUR_SECONDS
 
 
+def principal_plane(centred: Floats) -> Floats:
+    """The first two principal axes, each signed so that its largest entry is positive."""
+    plane = np.linalg.svd(centred, full_matrices=False)[2][:2]
+    return plane * np.sign(plane[[0, 1], np.abs(plane).argmax(axis=1)])[:, None]
+
+
 def contour(fitted: Fitted) -> Record:
     """The classifier's answers on the plane of its input's first two principal components."""
     link = _kernel_link(fitted)
@@ -112,8 +118,7 @@ def contour(fitted: Fitted) -> Record:
     if not 2 <= rows.X.shape[1] <= _CONTOUR_FEATURES:
         return {}
     centre = rows.X.mean(axis=0)
-    plane = np.linalg.svd(rows.X - centre, full_matrices=False)[2][:2]
-    plane *= np.sign(plane[[0, 1], np.abs(plane).argmax(axis=1)])[:, None]
+    plane = principal_plane(rows.X - centre)
     points = (rows.X - centre) @ plane.T
     margin = 0.06 * np.ptp(points, axis=0)
     axes = np.linspace(points.min(axis=0) - margin, points.max(axis=0) + margin, _CONTOUR_SIDE).T

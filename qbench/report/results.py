@@ -1,6 +1,7 @@
 """Results as Python sees them: one run's, or a summary of several."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from os.path import commonpath
@@ -17,6 +18,7 @@ from qbench.report.analysis import Analysis
 from qbench.report.features import feature_table
 from qbench.report.latex import as_latex
 from qbench.report.markdown import as_markdown
+from qbench.report.publish import publish
 from qbench.report.stored import Line, read_lines
 from qbench.report.terminal import as_renderable
 from qbench.runner.store import Store, write_atomically
@@ -83,18 +85,25 @@ class _Tables:
 
     def write(self, *, report: bool = True) -> None:
         """Save the tables, and with `report` the page and its figures."""
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            for name in (*self.written, *self.written_unless_empty):
-                path, table = self.folder / f"{name}.csv", getattr(self, name)
-                if table.empty and name in self.written_unless_empty:
-                    path.unlink(missing_ok=True)
-                else:
-                    write_atomically(path, as_csv(table))
-            write_atomically(self.folder / "metrics.md", as_markdown(self.analysis))
-            write_atomically(self.folder / "metrics.tex", as_latex(self.analysis))
-        except OSError as error:
-            raise UserError(f"cannot write to {self.folder}: {error.strerror}.") from None
+        self.folder.mkdir(parents=True, exist_ok=True)
+        written = hashlib.sha256()
+        for name, text in self._files():
+            if text is None:
+                (self.folder / name).unlink(missing_ok=True)
+            else:
+                write_atomically(self.folder / name, text)
+                written.update(text.encode())
+        if report:
+            publish(self.folder, self.analysis, self.manifests, written.hexdigest())
+
+    def _files(self) -> Iterator[tuple[str, str | None]]:
+        """None for a file that does not apply, and so must not be left from an earlier run."""
+        for name in (*self.written, *self.written_unless_empty):
+            table = getattr(self, name)
+            applies = name in self.written or not table.empty
+            yield f"{name}.csv", as_csv(table) if applies else None
+        yield "metrics.md", as_markdown(self.analysis)
+        yield "metrics.tex", as_latex(self.analysis)
 
     def __rich__(self) -> RenderableType:
         return as_renderable(self.analysis)

@@ -1,11 +1,11 @@
 """The ten-metric table in 80 columns, and the verdict under it."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from math import nan
 
 from rich.cells import cell_len, set_cell_size
-from rich.console import Group, RenderableType
-from rich.table import Table
+from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.text import Text
 
 from qbench.escape import for_terminal
@@ -71,13 +71,18 @@ def _table(analysis: Analysis) -> Iterator[Text]:
         yield Text(f"metrics.csv has {counted(hidden, 'more row')}.", "dim")
 
 
-def _bullets(texts: Iterable[str], mark: str, style: str = "") -> Table:
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column()
-    grid.add_column(overflow="fold")
-    for text in texts:
-        grid.add_row(mark, _text(text), style=style)
-    return grid
+@dataclass(frozen=True)
+class _Bullets:
+    """With a hanging indent, and without the padding that a table would leave in a log."""
+
+    texts: list[str]
+    mark: str
+    style: str = ""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        for text in self.texts:
+            for place, row in enumerate(_text(text).wrap(console, options.max_width - 2)):
+                yield Text(f"{' ' if place else self.mark} {row.plain.rstrip()}", self.style)
 
 
 def _parts(analysis: Analysis) -> Iterator[RenderableType]:
@@ -91,11 +96,11 @@ def _parts(analysis: Analysis) -> Iterator[RenderableType]:
             f"metrics.md has {counted(len(notes) - _MOST_REMARKS, 'more note')}."
         ]
     if notes:
-        yield from ("", _bullets(notes, "-", "dim"))
+        yield from ("", _Bullets(notes, "-", "dim"))
     yield ""
     yield _text(analysis.headline, "bold")
-    yield _bullets(analysis.findings(_MOST_FINDINGS), "-")
-    yield _bullets((remark.text for remark in analysis.remarks if remark.warning), "!", "yellow")
+    yield _Bullets(analysis.findings(_MOST_FINDINGS), "-")
+    yield _Bullets([remark.text for remark in analysis.remarks if remark.warning], "!", "yellow")
 
 
 def as_renderable(analysis: Analysis) -> RenderableType:

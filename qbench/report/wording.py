@@ -1,7 +1,9 @@
 """Numbers and lists as they stand in sentences and tables."""
 
+import json
 from collections.abc import Sequence
 from math import isnan
+from typing import Any
 
 _MOST_NAMED = 6
 
@@ -29,6 +31,15 @@ def p_value(p: float) -> str:
 
 def metric_name(metric: str) -> str:
     return {"log_loss": "log loss", "brier": "Brier score"}.get(metric, metric.upper())
+
+
+def setting(value: Any) -> str:
+    """A parameter's value, much as a config would write it."""
+    if isinstance(value, float):
+        return f"{value:g}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(setting, value))}]"
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def counted(count: int, noun: str) -> str:

@@ -2,7 +2,7 @@
 
 import warnings
 from itertools import combinations
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,8 +14,8 @@ from qbench.forecast import Cost, Shape
 from qbench.parameters import Count, Positive
 from qbench.resources import require_memory
 from qbench.stages.base import MarginClassifier
+from qbench.stages.classifiers.logits import ClassWeight
 
-ClassWeight = Literal["balanced"] | None
 MAX_ITER = 1_000_000
 _LARGEST_ENTRY = 1e6
 
@@ -48,6 +48,7 @@ class GramSVM(MarginClassifier):
             solver.fit(gram / shrink if shrink > 1 else gram, y)
         self.notes_ = [f"not converged in {self.max_iter:,} iterations"] * solver.fit_status_
         self.support_, self.intercept_ = solver.support_, solver.intercept_
+        self.n_iter_ = solver.n_iter_
         self.weights_ = np.zeros((len(self.support_), len(self.intercept_)))
         owner = np.repeat(np.arange(len(counts)), solver.n_support_)
         for pair, (a, b) in enumerate(combinations(range(len(counts)), 2)):
@@ -93,6 +94,7 @@ class KernelClassifier(MarginClassifier):
         features, codes = self.training_rows(X, y)
         self.kernel_, self.machine_ = self.split()
         self.notes_ = self.machine_.fit(self.kernel_.fit_transform(features), codes).notes_
+        self.n_iter_ = self.machine_.n_iter_
         for note in self.notes_:
             warnings.warn(note, ConvergenceWarning, stacklevel=2)
         return self

@@ -1,0 +1,178 @@
+"""What all charts share: the lines in focus, sizes, colours, and saving."""
+
+import io
+import re
+import textwrap
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
+
+from qbench.digest import digest
+from qbench.escape import for_terminal
+from qbench.report.analysis import Analysis
+from qbench.report.remarks import caveats
+from qbench.report.stored import Line
+from qbench.report.wording import shortened
+
+INK, GREY, FAINT, ALARM = "#1c2430", "#66707c", "#e4e7eb", "#a63a00"
+# Okabe and Ito's colours, without the yellow that fades on white. Markers repeat what they say.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#8c8c8c")
+MARKERS = "osD^vPp<h>*"
+BLUES = LinearSegmentedColormap.from_list("blues", ["#f7fafc", "#a9cde6", "#2a86bd", "#073a63"])
+LARGE, SMALL = (4.2, 2.9), (2.6, 2.5)  # inches
+MOST_MODELS = 12
+_DPI = 300
+
+
+def style() -> dict[str, Any]:
+    alike = [name for name in ("Arial", "Liberation Sans") if name in get_font_names()]
+    return {
+        # The first to have a letter draws it. A browser reads the same list from the SVG file.
+        "font.family": [*alike, "sans-serif"],
+        "font.sans-serif": ["DejaVu Sans", "Arial", "Helvetica"] if not alike else ["DejaVu Sans"],
+        "font.size": 9,
+        "text.parse_math": False,  # a label such as $x_$ stays text
+        "svg.fonttype": "none",
+        "svg.hashsalt": "qbench",
+        "image.interpolation": "none",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.titlesize": 9.5,
+        "axes.titleweight": "bold",
+        "axes.titlelocation": "left",
+        "axes.axisbelow": True,
+        "axes.formatter.useoffset": False,
+        "grid.color": FAINT,
+        "lines.linewidth": 1.5,
+        "lines.markersize": 4.5,
+        "legend.frameon": False,
+        "legend.handletextpad": 0.4,
+        "legend.columnspacing": 1.2,
+        **dict.fromkeys(["text.color", "axes.labelcolor"], INK),
+        **dict.fromkeys(["axes.edgecolor", "xtick.color", "ytick.color"], GREY),
+        **dict.fromkeys(["xtick.labelcolor", "ytick.labelcolor"], INK),
+        **dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 8),
+        **dict.fromkeys(["axes.linewidth", "xtick.major.width", "ytick.major.width"], 0.6),
+        **dict.fromkeys(["xtick.major.size", "ytick.major.size"], 2.5),
+    }
+
+
+def plain(text: object, most: int = 30) -> str:
+    """A user's text on one line, short enough for a chart, and with nothing that XML forbids."""
+    return shortened(for_terminal(" ".join(str(text).split())), most)
+
+
+def look(index: int) -> dict[str, Any]:
+    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+
+
+@dataclass(frozen=True)
+class Focus:
+    """The whole analysis, and the few lines that get pictures of their own."""
+
+    analysis: Analysis
+
+    @cached_property
+    def sections(self) -> list[list[Line]]:
+        """The first sweep point's cohorts. The best-scoring point would flatter its pictures."""
+        found = [[line for line in lines if line.fits] for lines in self.analysis.sections]
+        found = [lines[:MOST_MODELS] for lines in found if lines]
+        if not found or "experiment" in found[0][0].place:
+            return []
+        return [lines for lines in found if lines[0].entry["swept"] == found[0][0].entry["swept"]]
+
+    @property
+    def lines(self) -> list[Line]:
+        return self.sections[0] if self.sections else []
+
+    @cached_property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(line.model for line in self.analysis.lines))
+
+    def look(self, line: Line) -> dict[str, Any]:
+        return look(self.models.index(line.model))
+
+    def distinct(
+        self, found_in: Callable[[Line], Iterable[Any]]
+    ) -> Iterator[tuple[list[Line], Any]]:
+        """Whatever `found_in` yields, once each, with the lines that share it."""
+        sharing, values = defaultdict(list), {}
+        for line in self.lines:
+            for value in found_in(line):
+                sharing[key := digest(value)].append(line)
+                values[key] = value
+        return ((list(dict.fromkeys(lines)), values[key]) for key, lines in sharing.items())
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str  # of its files
+    description: str
+    inches: float  # its width
+    svg: bytes
+    png: bytes
+
+
+class Chart:
+    """One panel, which is one file. It carries the warnings of the lines that it shows."""
+
+    def __init__(
+        self, name: str, title: str, lines: Sequence[Line], size: tuple[float, float] = LARGE
+    ) -> None:
+        self.name, self.title = name, title
+        width, height = size
+        warnings = ["LEAK: not to be trusted."] * any(line.entry["leaks"] for line in lines)
+        warnings += ["Unfinished."] * any(line.missing for line in lines)
+        colour = ALARM if warnings else GREY
+        warnings += [plain(caveat, 300) for caveat in caveats(lines)[:2]]
+        footer = textwrap.wrap(" ".join(warnings), int(width * 22))
+        heading = textwrap.wrap(plain(title, 100), int(width * 11.5))[:3]
+        self._foot = 0.11 * len(footer) + 0.06 * bool(footer)  # inches below the axes' share
+        self.figure = Figure(figsize=(width, height + self._foot + 0.16 * (len(heading) - 1)))
+        inches = self.figure.dpi_scale_trans
+        self.figure.text(0.05, 0.05, "\n".join(footer), size=6.5, color=colour, transform=inches)
+        self.axes: Axes = self.figure.subplots()
+        self.axes.set_title("\n".join(heading))
+
+    def legend(self, entries: Sequence[tuple[Any, str]]) -> None:
+        """Under the axes, where it can hide nothing. The figure grows to make room."""
+        handles, labels = zip(*entries, strict=True)
+        width, height = self.figure.get_size_inches()
+        room = max(1, int(width * 16) // (max(map(len, labels)) + 5))
+        rows = ceil(len(labels) / room)
+        place = {"loc": "lower center", "ncols": ceil(len(labels) / rows), "borderaxespad": 0}
+        self._foot += 0.1 + 0.175 * rows
+        height += 0.1 + 0.175 * rows
+        self.figure.set_figheight(height)
+        anchor = width / 2, self._foot - 0.05 - 0.175 * rows
+        inches = self.figure.dpi_scale_trans
+        self.figure.legend(handles, labels, bbox_to_anchor=anchor, bbox_transform=inches, **place)
+
+    def picture(self, taken: set[str]) -> Picture:
+        """Drawn, under a file name that is safe and not yet `taken`."""
+        stem = re.sub("[^a-z0-9]+", "-", self.name.lower())[:60].strip("-")
+        names = (stem if n == 1 else f"{stem}-{n}" for n in range(1, len(taken) + 2))
+        taken.add(name := next(name for name in names if name not in taken))
+        foot = self._foot / self.figure.get_figheight()
+        self.figure.set_layout_engine("constrained", rect=(0, foot, 1, 1 - foot))
+        svg, png = io.BytesIO(), io.BytesIO()
+        self.figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": "qbench"})
+        self.figure.set_layout_engine("none")  # working it out again would take as long as drawing
+        self.figure.savefig(png, format="png", dpi=_DPI, pil_kwargs={"compress_level": 2})
+        return Picture(name, self.title, self.figure.get_figwidth(), svg.getvalue(), png.getvalue())
+
+
+def names(lines: Iterable[Line]) -> str:
+    return ", ".join(plain(line.model) for line in lines)
+
+
+def in_cohort(line: Line) -> str:
+    return f", {line.cohort} cohort" * ("cohort" in line.place)

@@ -1,0 +1,121 @@
+"""Every topic, most important first, with the caption that says how to read it."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import matplotlib.style
+
+from qbench.report.analysis import Analysis
+from qbench.report.charts import circuits, curves, matrices, scores, spaces
+from qbench.report.charts.base import Chart, Focus, Picture, style
+
+
+@dataclass
+class Topic:
+    heading: str
+    caption: str
+    pictures: list[Picture] = field(default_factory=list)
+    failure: str = ""
+
+
+# By key: what draws it, whether it shows only the lines in focus, its heading and its caption.
+_TOPICS: dict[str, tuple[Callable[[Focus], Iterator[Chart]], bool, str, str]] = {
+    "differences": (
+        scores.differences,
+        False,
+        "Differences",
+        "Each model less each baseline, with a 95% interval. A gap within the grey bar is too small"
+        " for this cohort to show. A filled marker is significant after Holm's correction, and p is"
+        " adjusted.",
+    ),
+    "metrics": (scores.ten_metrics, True, "Metrics", "Means, with 95% intervals by group."),
+    "sweep": (
+        scores.sweep,
+        False,
+        "Across the sweep",
+        "Means, with 95% intervals. A point without one is averaged over the other swept keys."
+        " Picking the best of these points is itself a search, so its score would be optimistic.",
+    ),
+    "ranking": (
+        curves.ranking,
+        True,
+        "ROC and precision-recall curves",
+        "On held-out rows, averaged over the folds, and over the classes if there are more than"
+        " two. The grey line is chance, and AP is average precision.",
+    ),
+    "confusion": (
+        matrices.confusions,
+        True,
+        "Confusion matrices",
+        "Held-out rows, summed over the folds and averaged over any repeats. Shades and percentages"
+        " are shares of the true class.",
+    ),
+    "search": (
+        matrices.searches,
+        True,
+        "Grid search",
+        "Each candidate's score in the search, averaged over the outer folds, with any further axis"
+        " at its best. Darker is better. The frame marks the most frequent choice, and s is the"
+        " value that the stage finds from its data.",
+    ),
+    "kernels": (
+        matrices.kernels,
+        True,
+        "Kernel matrices",
+        "Training rows of the first fold, in order of class. Dark blocks on the diagonal mean that"
+        " the kernel tells the classes apart. One flat shade means that it sees little.",
+    ),
+    "circuits": (
+        circuits.circuits,
+        True,
+        "Circuits",
+        "As chosen in the first fold. Joined letters are one rotation about that Pauli string."
+        " Sizes count one-qubit gates and CX, before routing.",
+    ),
+    "embeddings": (
+        spaces.embeddings,
+        True,
+        "Embeddings",
+        "Held-out rows of the first fold, on the first two principal components of each space.",
+    ),
+    "contours": (
+        spaces.contours,
+        True,
+        "Decision contours",
+        "The first fold's classifier, on the plane of its input's first two principal components."
+        " Training rows are projected onto that plane, so some only seem to be on the wrong side.",
+    ),
+    "training": (
+        curves.training,
+        True,
+        "Training",
+        "The median over the folds, within their quartiles. Long curves are averaged in blocks.",
+    ),
+    "features": (
+        spaces.features,
+        True,
+        "Chosen features",
+        "Each fold chooses afresh from its training rows. Stability is 1 if all folds agree, and"
+        " near 0 by chance. features.csv has every one.",
+    ),
+}
+
+
+def draw(analysis: Analysis) -> dict[str, Topic]:
+    """The topics that apply."""
+    focus, topics, taken = Focus(analysis), {}, set[str]()
+    swept = focus.lines[0].entry["swept"] if focus.lines else {}
+    point = ", ".join(f"{key} = {value}" for key, value in swept.items())
+    # The warnings are of letters that a font lacks, and of contours with no boundary in view.
+    with matplotlib.style.context(["default", style()]), warnings.catch_warnings(action="ignore"):
+        for key, (charts, focused, heading, caption) in _TOPICS.items():
+            where = f" Shown for the sweep's first point: {point}." * bool(focused and point)
+            topic = Topic(heading, caption + where)
+            try:
+                topic.pictures += (chart.picture(taken) for chart in charts(focus))
+            except Exception as error:  # a plugin's odd record must not cost the whole report
+                topic.failure = f"{type(error).__name__}: {error}"
+            if topic.pictures or topic.failure:
+                topics[key] = topic
+    return topics

@@ -1,0 +1,63 @@
+"""`report.html`: one page that needs no network and runs no script."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from qbench.escape import for_terminal
+from qbench.report import sheets
+from qbench.report.analysis import Analysis
+from qbench.report.charts.gallery import Topic
+from qbench.report.methods import methods
+from qbench.report.remarks import one_for_each_dataset
+
+_MOST_FINDINGS = 12
+_MOST_REMARKS = 200
+
+
+def _audit(analysis: Analysis) -> list[dict[str, Any]]:
+    datasets = (line.dataset for line in one_for_each_dataset(analysis.lines))
+    found = {finding["text"]: finding for data in datasets for finding in data["findings"]}
+    return sorted(found.values(), key=lambda finding: not finding["warning"])
+
+
+def as_page(
+    analysis: Analysis, manifests: Sequence[dict[str, Any]], topics: dict[str, Topic]
+) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["base64"] = lambda content: b64encode(content).decode()
+    environment.filters["yaml"] = lambda config: yaml.dump(
+        config, Dumper=yaml.SafeDumper, sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
+    lines = [line for section in analysis.sections for line in section]
+    diagnostics, meanings = sheets.diagnostics(lines)
+    single = len(manifests) == 1 and "experiment" not in lines[0].place
+    page = environment.get_template("page.html").render(
+        analysis=analysis,
+        manifests=manifests,
+        single=single,
+        topics=topics,
+        findings=analysis.findings(_MOST_FINDINGS),
+        warnings=[remark.text for remark in analysis.remarks if remark.warning][:_MOST_REMARKS],
+        notes=[remark.text for remark in analysis.remarks if not remark.warning][:_MOST_REMARKS],
+        metrics=sheets.metrics(lines),
+        comparisons=sheets.comparisons(analysis.comparisons),
+        diagnostics=diagnostics,
+        meanings=meanings,
+        batches=sheets.batches(lines),
+        pipelines=sheets.pipelines(analysis.sections[0]),
+        audit=_audit(analysis),
+        methods=methods(analysis, manifests[0]["versions"]) if single else [],
+    )
+    # Control characters in a label could reorder the text around it.
+    return for_terminal(page)
