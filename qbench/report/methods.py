@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import Any
 
+from qbench.digest import canonical
 from qbench.report.analysis import Analysis
 from qbench.report.remarks import caveats, cohort_sentence, one_for_each_dataset, scheme
 from qbench.report.stored import Line
@@ -60,7 +61,7 @@ _LIBRARIES = {"python": "Python", "scikit-learn": "scikit-learn", "numpy": "NumP
 def _stage(stage: dict[str, Any], swept: Sequence[str]) -> str:
     given, varied = stage["parameters"], {key.rpartition(".")[2] for key in swept}
     shown = [key for key in _DEFINING if given.get(key) is not None and key not in varied]
-    details = ", ".join(f"{key.replace('_', ' ')} {setting(given[key])}" for key in shown)
+    details = ", ".join(f"{key}: {setting(given[key])}" for key in shown)
     return _PROSE.get(stage["name"], stage["name"]) + f" ({details})" * bool(details)
 
 
@@ -73,11 +74,15 @@ def _models(lines: Sequence[Line]) -> Iterator[str]:
     shared *= len(lines) > 1
     if shared:
         yield f"Every model began with {', then '.join(chains[0][:shared])}."
+    described: dict[str, str] = {}
     for line, chain in zip(lines, chains, strict=True):
-        entry = line.entry
-        text = (
-            f"{line.model} {'went on with' if shared else 'was'} {', then '.join(chain[shared:])}"
-        )
+        entry, phrases = line.entry, []
+        for stage, phrase in list(zip(entry["stages"], chain, strict=True))[shared:]:
+            # A long description is given once.
+            first = described.setdefault(canonical(stage), line.model)
+            again = first != line.model and stage["kind"] != "preprocess"
+            phrases.append(f"the {stage['kind']} of {first}" if again else phrase)
+        text = f"{line.model} {'added' if shared else 'used'} {', then '.join(phrases)}"
         if entry["features"]:
             text += f", on the features {in_words(entry['features'])}"
         grid = {key: values for stage in entry["stages"] for key, values in stage["grid"].items()}

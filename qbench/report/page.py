@@ -1,5 +1,6 @@
 """`report.html`: one page that needs no network and runs no script."""
 
+import re
 from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,6 +20,14 @@ _MOST_FINDINGS = 12
 _MOST_REMARKS = 200
 
 
+class _AsWritten(yaml.SafeDumper):
+    """A stored config holds its numbers as the text that was typed, which needs no quotes."""
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
+        typed_number = kind is yaml.ScalarNode and re.fullmatch(r"[-\d.e]+|true|false", value)
+        return self.DEFAULT_SCALAR_TAG if typed_number else super().resolve(kind, value, implicit)
+
+
 def _audit(analysis: Analysis) -> list[dict[str, Any]]:
     datasets = (line.dataset for line in one_for_each_dataset(analysis.lines))
     found = {finding["text"]: finding for data in datasets for finding in data["findings"]}
@@ -35,10 +44,13 @@ def as_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["base64"] = lambda content: b64encode(content).decode()
-    environment.filters["yaml"] = lambda config: yaml.dump(
-        config, Dumper=yaml.SafeDumper, sort_keys=False, allow_unicode=True, default_flow_style=None
-    )
+    environment.filters |= {
+        "base64": lambda content: b64encode(content).decode(),
+        "minus": lambda text: re.sub(r"(?<= )-(?=\d\.\d)", "−", text),
+        "yaml": lambda config: yaml.dump(
+            config, None, _AsWritten, sort_keys=False, allow_unicode=True
+        ),
+    }
     lines = [line for section in analysis.sections for line in section]
     diagnostics, meanings = sheets.diagnostics(lines)
     single = len(manifests) == 1 and "experiment" not in lines[0].place

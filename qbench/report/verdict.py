@@ -8,7 +8,7 @@ from typing import Literal
 
 from qbench.report.comparisons import Comparison, is_baseline
 from qbench.report.stored import Line
-from qbench.report.wording import counted, in_words, metric_name, p_value, signed
+from qbench.report.wording import counted, figure, in_words, metric_name, p_value, signed
 
 Finding = Literal["better", "worse", "no detectable difference", "no verdict"]
 
@@ -44,12 +44,12 @@ class Verdict:
         if not isnan(gap.low):
             details.insert(0, f"95% CI {signed(gap.low, decimals)} to {signed(gap.high, decimals)}")
         text = (
-            f"{metric_name(one.metric)} {signed(gap.difference, decimals)} ({', '.join(details)})."
+            f"{metric_name(one.metric)} {signed(gap.difference, decimals)} ({', '.join(details)})"
         )
         if not isnan(one.detectable):
-            size = f"{one.detectable:.{3 if one.detectable < 0.0095 else 2}f}"
-            text += f" The smallest gap that this cohort could have shown is about {size}."
-        return text
+            size = figure(one.detectable, 3 if one.detectable < 0.0095 else 2)
+            text += f"; the smallest gap that this cohort could show is {size}"
+        return f"{text}."
 
     @property
     def sentence(self) -> str:

@@ -14,13 +14,14 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from qbench.digest import digest
 from qbench.escape import for_terminal
 from qbench.report.analysis import Analysis
 from qbench.report.remarks import caveats
 from qbench.report.stored import Line
-from qbench.report.wording import shortened
+from qbench.report.wording import in_words, shortened
 
 INK, GREY, FAINT, ALARM = "#1c2430", "#66707c", "#e4e7eb", "#a63a00"
 # Okabe and Ito's colours, without the yellow that fades on white. Markers repeat what they say.
@@ -37,7 +38,7 @@ def style() -> dict[str, Any]:
     return {
         # The first to have a letter draws it. A browser reads the same list from the SVG file.
         "font.family": [*alike, "sans-serif"],
-        "font.sans-serif": ["DejaVu Sans", "Arial", "Helvetica"] if not alike else ["DejaVu Sans"],
+        "font.sans-serif": ["DejaVu Sans"],
         "font.size": 9,
         "text.parse_math": False,  # a label such as $x_$ stays text
         "svg.fonttype": "none",
@@ -116,7 +117,8 @@ class Focus:
 class Picture:
     name: str  # of its files
     description: str
-    inches: float  # its width
+    width: float  # in inches
+    height: float  # without a footer that the page has no need to repeat
     svg: bytes
     png: bytes
 
@@ -129,16 +131,19 @@ class Chart:
     ) -> None:
         self.name, self.title = name, title
         width, height = size
-        warnings = ["LEAK: not to be trusted."] * any(line.entry["leaks"] for line in lines)
-        warnings += ["Unfinished."] * any(line.missing for line in lines)
-        colour = ALARM if warnings else GREY
-        warnings += [plain(caveat, 300) for caveat in caveats(lines)[:2]]
-        footer = textwrap.wrap(" ".join(warnings), int(width * 22))
+        alarms = ["LEAK: not to be trusted."] * any(line.entry["leaks"] for line in lines)
+        alarms += ["Unfinished."] * any(line.missing for line in lines)
+        notes = [plain(caveat, 300) for caveat in caveats(lines)[:2]]
+        footer = textwrap.wrap(" ".join(alarms + notes), int(width * 22))
         heading = textwrap.wrap(plain(title, 100), int(width * 11.5))[:3]
-        self._foot = 0.11 * len(footer) + 0.06 * bool(footer)  # inches below the axes' share
-        self.figure = Figure(figsize=(width, height + self._foot + 0.16 * (len(heading) - 1)))
-        inches = self.figure.dpi_scale_trans
-        self.figure.text(0.05, 0.05, "\n".join(footer), size=6.5, color=colour, transform=inches)
+        self._foot = 0.11 * len(footer) + 0.06 * bool(footer)  # inches under the axes' share
+        self._spare = 0 if alarms else self._foot
+        height += self._foot + 0.16 * (len(heading) - 1)
+        self.figure = Figure(figsize=(width, height), layout="constrained")
+        pen = {"size": 6.5, "color": ALARM if alarms else GREY}
+        self.figure.text(
+            0.05, 0.05, "\n".join(footer), transform=self.figure.dpi_scale_trans, **pen
+        )
         self.axes: Axes = self.figure.subplots()
         self.axes.set_title("\n".join(heading))
 
@@ -146,32 +151,40 @@ class Chart:
         """Under the axes, where it can hide nothing. The figure grows to make room."""
         handles, labels = zip(*entries, strict=True)
         width, height = self.figure.get_size_inches()
-        room = max(1, int(width * 16) // (max(map(len, labels)) + 5))
-        rows = ceil(len(labels) / room)
-        place = {"loc": "lower center", "ncols": ceil(len(labels) / rows), "borderaxespad": 0}
-        self._foot += 0.1 + 0.175 * rows
-        height += 0.1 + 0.175 * rows
-        self.figure.set_figheight(height)
-        anchor = width / 2, self._foot - 0.05 - 0.175 * rows
-        inches = self.figure.dpi_scale_trans
-        self.figure.legend(handles, labels, bbox_to_anchor=anchor, bbox_transform=inches, **place)
+        rows = ceil(len(labels) / max(1, int(width * 16) // (max(map(len, labels)) + 5)))
+        self.figure.legend(
+            handles,
+            labels,
+            ncols=ceil(len(labels) / rows),
+            loc="lower center",
+            borderaxespad=0,
+            bbox_to_anchor=(width / 2, self._foot + 0.03),
+            bbox_transform=self.figure.dpi_scale_trans,
+        )
+        added = 0.08 + 0.175 * rows
+        self._foot += added
+        self.figure.set_figheight(height + added)
 
     def picture(self, taken: set[str]) -> Picture:
         """Drawn, under a file name that is safe and not yet `taken`."""
         stem = re.sub("[^a-z0-9]+", "-", self.name.lower())[:60].strip("-")
         names = (stem if n == 1 else f"{stem}-{n}" for n in range(1, len(taken) + 2))
         taken.add(name := next(name for name in names if name not in taken))
-        foot = self._foot / self.figure.get_figheight()
-        self.figure.set_layout_engine("constrained", rect=(0, foot, 1, 1 - foot))
+        width, height = self.figure.get_size_inches()
+        foot = self._foot / height
+        # Laid out once, here: each `savefig` would else draw everything twice.
+        ConstrainedLayoutEngine(rect=(0, foot, 1, 1 - foot)).execute(self.figure)
+        self.figure.set_layout_engine(None)
         svg, png = io.BytesIO(), io.BytesIO()
         self.figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": "qbench"})
-        self.figure.set_layout_engine("none")  # working it out again would take as long as drawing
         self.figure.savefig(png, format="png", dpi=_DPI, pil_kwargs={"compress_level": 2})
-        return Picture(name, self.title, self.figure.get_figwidth(), svg.getvalue(), png.getvalue())
+        return Picture(
+            name, self.title, width, height - self._spare, svg.getvalue(), png.getvalue()
+        )
 
 
 def names(lines: Iterable[Line]) -> str:
-    return ", ".join(plain(line.model) for line in lines)
+    return in_words([plain(line.model) for line in lines])
 
 
 def in_cohort(line: Line) -> str:

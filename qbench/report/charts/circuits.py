@@ -1,6 +1,7 @@
 """Circuit diagrams."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from matplotlib.axes import Axes
 from qbench.report.charts.base import GREY, INK, Chart, Focus, names
 from qbench.report.stored import Line
 
-_MOST_COLUMNS = 26
+_MOST_COLUMNS = 28
 _PITCH = 0.29  # inches between wires, and between columns
 _FILLS = {"h": "#e4e7eb", "single": "#cfe5f4", "joint": "#f9dcc4"}
 
@@ -19,7 +20,9 @@ Placed = tuple[int, str, Sequence[int]]
 def columns_of(gates: Sequence[tuple[str, Sequence[int]]], n_qubits: int) -> Iterator[Placed]:
     """Each gate in the first column that is free on every wire that it crosses."""
     free = [0] * n_qubits
-    for name, qubits in gates:
+    for (before, _), (name, qubits) in pairwise([("h", ()), *gates]):
+        if name == "h" != before:  # a repetition begins
+            free = [max(free)] * n_qubits
         crossed = slice(min(qubits), max(qubits) + 1)
         column = max(free[crossed])
         free[crossed] = [column + 1] * len(free[crossed])
@@ -63,10 +66,10 @@ def circuits(focus: Focus) -> Iterator[Chart]:
         placed = [one for one in columns_of(circuit["drawn"], wires) if one[0] < _MOST_COLUMNS]
         length = 1 + max(column for column, _, _ in placed)
         cut = not circuit["whole"] or len(placed) < len(circuit["drawn"])
-        title = f"{role.replace('_', ' ').capitalize()} of {stage}, in {names(lines)}"
+        title = f"{names(lines)}: {role.replace('_', ' ')} of {stage}"
         columns = max(length + cut, 13)
         size = 0.45 + _PITCH * columns, 0.6 + _PITCH * wires
-        chart = Chart(f"circuit {stage} {role}", title, lines, size)
+        chart = Chart(f"circuit {stage} {role}", title, [], size)
         axes = chart.axes
         axes.hlines(range(wires), -0.7, length - 0.3, color=GREY, linewidth=0.7, zorder=1)
         _draw(axes, placed)

@@ -12,7 +12,6 @@ from qbench.arrays import Bools, Floats
 from qbench.report.charts.base import (
     COLOURS,
     GREY,
-    SMALL,
     Chart,
     Focus,
     in_cohort,
@@ -23,7 +22,7 @@ from qbench.report.stored import Line
 
 _STEPS = np.linspace(0, 1, 401)
 _DASHES = ("-", (0, (4, 1.2)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)))
-_MOST_POINTS = 100
+_MOST_POINTS = 50
 _MOST_FITS = 50
 
 
@@ -103,8 +102,8 @@ def _band(chart: Chart, curves: list[tuple[Floats, Floats]], colour: str) -> Any
 
 def training(focus: Focus) -> Iterator[Chart]:
     for lines, (stage, fits) in focus.distinct(_histories):
-        title = f"{stage} in {names(lines)}"
-        chart, entries = Chart(f"training {title}", title, lines, (SMALL[0], 2.1)), []
+        title = f"{names(lines)}: {stage}"
+        chart, entries = Chart(f"training {lines[0].model} {stage}", title, lines, (4.2, 2.2)), []
         searching = "convergence" in fits[0]
         main = "convergence" if searching else "loss_curve"
         curves = [(np.arange(len(fit[main])) + 1, fit[main]) for fit in fits if main in fit]

@@ -56,7 +56,7 @@ def _forest(focus: Focus, metric: str, shown: Sequence[Comparison], total: int) 
     axes.set(xlim=(-reach, reach), ylim=(len(shown) - 0.55, -0.7), yticks=[])
     axes.spines["left"].set_visible(False)
     sides = ["baseline", "challenger"][:: -1 if metric in LOWER_IS_BETTER else 1]
-    axes.set_xlabel(f"← {sides[0]} better        {sides[1]} better →", color=GREY, size=8)
+    axes.set_xlabel(f"← {sides[0]} better\u2003\u2003\u2003{sides[1]} better →", color=GREY, size=8)
     return chart
 
 

@@ -19,9 +19,9 @@ _MOST_CLASSES = 10  # in a legend
 
 
 def _scatter(chart: Chart, line: Line, points: Floats, y: Ints) -> None:
-    entries = []
+    entries, size = [], 26 if len(y) < 80 else 11
     for label in np.unique(y):
-        dots = chart.axes.scatter(*points[y == label].T, s=13, ec="white", lw=0.3, **look(label))
+        dots = chart.axes.scatter(*points[y == label].T, s=size, ec="white", lw=0.3, **look(label))
         entries.append((dots, plain(line.dataset["classes"][label], 14)))
     chart.axes.set(xticks=[], yticks=[], xlabel="Component 1", ylabel="Component 2")
     chart.legend(entries[:_MOST_CLASSES])
@@ -36,8 +36,8 @@ def embeddings(focus: Focus) -> Iterator[Chart]:
         for when in ("before", "after") if len(y) > 2 else ():
             X = np.array(record["embedding"][when][:_MOST_POINTS])
             X = np.pad(X - X.mean(axis=0), [(0, 0), (0, 1)])  # one feature still makes a plane
-            title = f"{when.capitalize()} {record['stage']}, in {names(lines)}"
-            chart = Chart(f"embedding {title}", title, lines, (SMALL[0], 2.3))
+            title = f"{names(lines)}: {when} {record['stage']}"
+            chart = Chart(f"embedding {lines[0].model} {when}", title, lines, (4.2, 2.5))
             _scatter(chart, lines[0], X @ principal_plane(X).T, y)
             yield chart
 
@@ -70,8 +70,8 @@ def features(focus: Focus) -> Iterator[Chart]:
     for lines, rows in focus.distinct(found_in):
         shown, selector = rows[:_MOST_FEATURES], rows[0]["selector"]
         size = 4.2, 0.85 + 0.17 * len(shown)
-        title = f"{selector} in {names(lines)}"
-        chart = Chart(f"features {title}", title, lines, size)
+        title = f"{names(lines)}: {selector}"
+        chart = Chart(f"features {lines[0].model} {selector}", title, lines, size)
         axes, places = chart.axes, range(len(shown))
         axes.barh(places, [row["frequency"] for row in shown], 0.68, color=COLOURS[0])
         axes.set_yticks(places, [plain(row["feature"], 22) for row in shown])
