@@ -1,13 +1,12 @@
 """A circuit as one-qubit gates and CX, and its size in those terms."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from qbench.circuits.circuit import Circuit, Gate
 
 # The gates before and after a rotation about Z that turn it into one about another axis.
-BASIS_CHANGES = {"X": ("h", "h"), "Y": ("sx", "sxdg")}
+_BASIS_CHANGES = {"X": ("h", "h"), "Y": ("sx", "sxdg")}
 
 
 class Size(NamedTuple):
@@ -19,19 +18,21 @@ class Size(NamedTuple):
     two_qubit_gates: int
 
 
-def elementary_gates(circuit: Circuit) -> Iterator[Gate]:
-    """The circuit in h, sx, sxdg, rx, ry, rz and cx. A joint rotation is a CX ladder around rz."""
-    for name, qubits, column in circuit.gates():
-        if column is None:
-            yield Gate(name, qubits, None)
-        elif len(qubits) == 1:
-            yield Gate(f"r{name.lower()}", qubits, column)
-        else:
-            turned = [(BASIS_CHANGES[a], q) for a, q in zip(name, qubits, strict=True) if a != "Z"]
-            ladder = [Gate("cx", pair, None) for pair in pairwise(qubits)]
-            yield from (Gate(before, (qubit,), None) for (before, _), qubit in turned)
-            yield from (*ladder, Gate("rz", qubits[-1:], column), *reversed(ladder))
-            yield from (Gate(after, (qubit,), None) for (_, after), qubit in turned)
+def spelt_out(gate: Gate) -> list[Gate]:
+    """The gate in h, sx, sxdg, rx, ry, rz and cx. A joint rotation is a CX ladder around rz."""
+    name, qubits, column = gate
+    if column is None:
+        return [gate]
+    if len(qubits) == 1:
+        return [Gate(f"r{name.lower()}", qubits, column)]
+    turned = [(_BASIS_CHANGES[a], q) for a, q in zip(name, qubits, strict=True) if a != "Z"]
+    into, out_of = ([Gate(pair[side], (q,), None) for pair, q in turned] for side in (0, 1))
+    ladder = [Gate("cx", pair, None) for pair in pairwise(qubits)]
+    return [*into, *ladder, Gate("rz", qubits[-1:], column), *reversed(ladder), *out_of]
+
+
+def elementary_gates(circuit: Circuit) -> list[Gate]:
+    return [part for gate in circuit.gates() for part in spelt_out(gate)]
 
 
 def size(*circuits: Circuit) -> Size:

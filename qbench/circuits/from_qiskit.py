@@ -1,0 +1,40 @@
+"""A feature map of the user's own, from a Qiskit circuit."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from qbench.circuits.feature_map import FeatureMap
+from qbench.circuits.qasm import qasm
+from qbench.errors import UserError
+
+if TYPE_CHECKING:
+    from qiskit import QuantumCircuit
+
+_BASIS = ["h", "x", "sx", "rx", "ry", "rz", "p", "u", "cx", "cz", "measure", "reset"]
+
+
+def qasm_source(circuit: "QuantumCircuit") -> str:
+    """The circuit as OpenQASM 3, with inputs in the order of `circuit.parameters`."""
+    from qiskit import QuantumCircuit, qasm3, transpile
+    from qiskit.exceptions import QiskitError
+
+    try:
+        # Unless told otherwise, the transpiler may borrow idle qubits, which it takes to be |0⟩.
+        plain = transpile(
+            circuit, basis_gates=_BASIS, optimization_level=0, qubits_initially_zero=False
+        )
+        # A copy without the layout of any earlier transpiling, which would name physical qubits.
+        return qasm3.dumps(
+            QuantumCircuit(plain.num_qubits, plain.num_clbits).compose(plain),
+            disable_constants=True,
+        )
+    except QiskitError as error:
+        raise UserError(f"the Qiskit circuit is no feature map: {error.message}") from None
+
+
+def from_qiskit(circuit: "QuantumCircuit", n_features: int) -> FeatureMap:
+    """Features bind as Qiskit binds a list: in the order of `circuit.parameters`."""
+    return _read(n_features, source=qasm_source(circuit))
+
+
+_read = lru_cache(maxsize=16)(qasm)
