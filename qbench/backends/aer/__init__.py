@@ -1,0 +1,1 @@
+"""Qiskit Aer, exact or with noise."""

@@ -1,0 +1,159 @@
+"""A whole backend from one method, which measures circuits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from qbench.arrays import Floats, Ints
+from qbench.backends.base import Backend, Network, PairFidelities
+from qbench.backends.common.batch import Batch, Outline, all_zero, by_outcome, each_bit, every_pair
+from qbench.backends.common.circuits import BASES, backwards, basis_change
+from qbench.backends.common.shift_rule import ShiftRule
+from qbench.circuits.circuit import Circuit
+from qbench.forecast import Cost
+
+
+class MeasuringBackend(Backend):
+    """A fidelity is the chance of reading all zeros after U(a) and then the inverse of U(b).
+
+    A matrix of rows with themselves is measured above its diagonal, which is taken to be 1.
+    """
+
+    def measure(self, batch: Batch) -> Floats:
+        raise NotImplementedError
+
+    def measure_cost(self, outline: Outline) -> Cost:
+        raise NotImplementedError
+
+    def overlaps(
+        self,
+        circuit: Circuit,
+        left: Floats,
+        right: Floats,
+        pairs: Ints,
+        shots: int | None = None,
+        seed: int | None = None,
+    ) -> Floats:
+        """The fidelities of these pairs of rows."""
+        if not pairs.size:
+            return np.empty(0)
+        batch = Batch(circuit, left, backwards(circuit), -right, pairs, all_zero, shots, seed)
+        return self.measure(batch)[:, 0]
+
+    def overlaps_cost(
+        self, circuit: Circuit, left: int, right: int, pairs: int, shots: int | None = None
+    ) -> Cost:
+        return self.measure_cost(Outline(circuit, left, backwards(circuit), right, pairs, shots))
+
+    def _matrix(
+        self, circuit: Circuit, left: Floats, right: Floats | None, **sampling: int | None
+    ) -> Floats:
+        if right is not None:
+            pairs = every_pair(len(left), len(right))
+            return self.overlaps(circuit, left, right, pairs, **sampling).reshape(len(left), -1)
+        matrix, (i, j) = np.eye(len(left)), np.triu_indices(len(left), 1)
+        matrix[i, j] = matrix[j, i] = self.overlaps(
+            circuit, left, left, np.array([i, j]), **sampling
+        )
+        return matrix
+
+    def fidelities(self, circuit: Circuit, left: Floats, right: Floats | None = None) -> Floats:
+        return self._matrix(circuit, left, right)
+
+    def sampled_fidelities(
+        self, circuit: Circuit, left: Floats, right: Floats | None, shots: int, seed: int | None
+    ) -> Floats:
+        if self.remote:
+            return self._matrix(circuit, left, right, shots=shots, seed=seed)
+        return super().sampled_fidelities(circuit, left, right, shots, seed)
+
+    def fidelities_cost(
+        self, circuit: Circuit, left: int, right: int | None = None, shots: int | None = None
+    ) -> Cost:
+        if right is None:
+            return self.overlaps_cost(circuit, left, left, left * (left - 1) // 2, shots)
+        return self.overlaps_cost(circuit, left, right, left * right, shots)
+
+    def _vectors(
+        self, circuit: Circuit, angles: Floats, shots: int | None = None, seed: int | None = None
+    ) -> Floats:
+        turn, pairs = basis_change(circuit.n_qubits), every_pair(len(angles), len(BASES))
+        ones = self.measure(Batch(circuit, angles, turn, BASES, pairs, each_bit, shots, seed))
+        return 1 - 2 * ones.reshape(len(angles), len(BASES), -1).transpose(0, 2, 1)
+
+    def bloch_vectors(self, circuit: Circuit, angles: Floats) -> Floats:
+        return self._vectors(circuit, angles)
+
+    def sampled_bloch_vectors(
+        self, circuit: Circuit, angles: Floats, shots: int, seed: int | None
+    ) -> Floats:
+        if self.remote:
+            return self._vectors(circuit, angles, shots, seed)
+        return super().sampled_bloch_vectors(circuit, angles, shots, seed)
+
+    def bloch_vectors_cost(self, circuit: Circuit, rows: int, shots: int | None = None) -> Cost:
+        turn = basis_change(circuit.n_qubits)
+        return self.measure_cost(Outline(circuit, rows, turn, len(BASES), len(BASES) * rows, shots))
+
+    def pair_fidelities(self, circuit: Circuit) -> PairFidelities:
+        rule = ShiftRule(circuit)
+
+        def evaluate(angles: Floats) -> tuple[Floats, Floats]:
+            # Each variant of one side meets the other side as it is.
+            varied = np.arange(len(angles) // 2 * rule.n_variants)
+            unvaried = varied - varied % rule.n_variants
+            pairs = np.hstack([[varied, unvaried], [unvaried, varied]])
+            left, right = rule.variants(angles[::2]), rule.variants(angles[1::2])
+            values = self.overlaps(rule.circuit, left, right, pairs).reshape(2, -1, rule.n_variants)
+            by_row = values.transpose(1, 0, 2).reshape(len(angles), -1)
+            return values[..., 0].mean(axis=0), rule.gradient(by_row)
+
+        return evaluate
+
+    def pair_fidelities_cost(self, circuit: Circuit, pairs: int) -> Cost:
+        rule = ShiftRule(circuit)
+        rows = pairs * rule.n_variants
+        return self.overlaps_cost(rule.circuit, rows, rows, 2 * rows)
+
+    def network(
+        self, encoding: Circuit, angles: Floats, ansatz: Circuit, outcomes: Ints
+    ) -> Network:
+        return MeasuredNetwork(self, encoding, angles, ansatz, outcomes)
+
+    def network_cost(
+        self, encoding: Circuit, ansatz: Circuit, rows: int, *, gradient: bool
+    ) -> Cost:
+        rule = ShiftRule(ansatz)
+        second, variants = (rule.circuit, rule.n_variants) if gradient else (ansatz, 1)
+        return self.measure_cost(Outline(encoding, rows, second, variants, rows * variants))
+
+
+@dataclass(eq=False)
+class MeasuredNetwork(Network):
+    backend: MeasuringBackend
+    encoding: Circuit
+    angles: Floats
+    ansatz: Circuit
+    outcomes: Ints
+
+    def _chances(self, ansatz: Circuit, variants: Floats, rows: Ints | None) -> Floats:
+        """Of shape (rows, variants, outcomes)."""
+        angles = self.angles if rows is None else self.angles[rows]
+        pairs = every_pair(len(angles), len(variants))
+        batch = Batch(self.encoding, angles, ansatz, variants, pairs, by_outcome(self.outcomes))
+        return self.backend.measure(batch).reshape(len(angles), len(variants), -1)
+
+    def probabilities(self, weights: Floats, rows: Ints | None = None) -> Floats:
+        return self._chances(self.ansatz, weights[None], rows)[:, 0]
+
+    def differentiate(
+        self, weights: Floats, rows: Ints | None = None
+    ) -> tuple[Floats, Callable[[Floats], Floats]]:
+        rule = ShiftRule(self.ansatz)
+        chances = self._chances(rule.circuit, rule.variants(weights[None]), rows)
+
+        def pullback(by_chance: Floats) -> Floats:
+            return rule.gradient(np.einsum("rvo,ro->v", chances, by_chance)[None])[0]
+
+        return chances[:, 0], pullback

@@ -1,0 +1,1 @@
+"""State vectors on a GPU."""

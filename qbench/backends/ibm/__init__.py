@@ -1,0 +1,1 @@
+"""IBM Quantum devices, and their local stand-ins."""

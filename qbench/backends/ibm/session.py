@@ -1,0 +1,83 @@
+"""Sending one job to IBM and waiting for it, or picking up the one that an earlier run sent."""
+
+import time
+from functools import lru_cache
+from typing import Any
+
+from qiskit.exceptions import QiskitError
+from qiskit_ibm_runtime import QiskitRuntimeService, SamplerV2
+from qiskit_ibm_runtime.accounts.exceptions import AccountsError
+
+from qbench.atomic import write_atomically
+from qbench.backends.common.batch import Bits
+from qbench.backends.common.jobs import Job
+from qbench.backends.ibm.devices import fake_device, require_width
+from qbench.backends.qiskit.translate import columns_of, for_measurement
+from qbench.circuits.circuit import Circuit
+from qbench.errors import UserError
+
+_FIRST_PAUSE_SECONDS = 5
+
+
+class Session:
+    """A connection to one device. A fake one has no service, and its jobs end with the process."""
+
+    def __init__(self, device: str, account: str | None) -> None:
+        self.transpiled = lru_cache(maxsize=16)(self._transpiled)
+        if device.startswith("fake_"):
+            self.service, self.device = None, fake_device(device)
+            return
+        try:
+            self.service = QiskitRuntimeService(name=account)
+        except AccountsError:
+            # Not the library's own words, which may quote what is stored.
+            raise UserError(
+                "Qiskit has no usable saved account. Save one, in Python:"
+                " QiskitRuntimeService.save_account(token=…, set_as_default=True)"
+            ) from None
+        self.device = self.service.backend(device)
+
+    def _transpiled(self, first: Circuit, second: Circuit) -> Any:
+        require_width(self.device, first.n_qubits)
+        return for_measurement(first, second, self.device)
+
+    def _sent_earlier(self, job: Job) -> Any:
+        if not (self.service and job.id_file and job.id_file.exists()):
+            return None
+        found = self.service.job(job.id_file.read_text())
+        return None if found.status() in ("ERROR", "CANCELLED") else found
+
+    def _send(self, circuit: Any, job: Job) -> Any:
+        options = {} if self.service else {"simulator": {"seed_simulator": job.seed}}
+        sampler = SamplerV2(mode=self.device, options=options)
+        sent = sampler.run([(circuit, job.angles[:, columns_of(circuit)])], shots=job.shots)
+        if job.id_file:
+            write_atomically(job.id_file, sent.job_id())
+        return sent
+
+    def readings(self, first: Circuit, second: Circuit, job: Job, retries: int) -> Bits:
+        """Only a job that the service reports as failed is sent again. Others are asked again."""
+        sent = self._sent_earlier(job)
+        for attempt in range(retries + 1):
+            sent = sent or self._send(self.transpiled(first, second), job)
+            try:
+                return sent.result()[0].join_data().to_bool_array(order="little")
+            except (QiskitError, OSError) as error:
+                problem = f"job {sent.job_id()} on {self.device.name}: {type(error).__name__}"
+                if attempt < retries:
+                    time.sleep(_FIRST_PAUSE_SECONDS * 2**attempt)
+                if (status := _status(sent)) == "CANCELLED":
+                    break
+                if status == "ERROR":
+                    problem, sent = f"{problem}: {sent.error_message()}", None
+        raise RuntimeError(f"{problem}. Run the same command again: finished jobs are kept.")
+
+
+def _status(sent: Any) -> str | None:
+    try:
+        return sent.status()
+    except (QiskitError, OSError):  # the service cannot be reached, so the job may well be running
+        return None
+
+
+session = lru_cache(maxsize=4)(Session)

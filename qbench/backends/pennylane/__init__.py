@@ -1,0 +1,1 @@
+"""PennyLane and its devices."""

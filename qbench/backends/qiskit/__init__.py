@@ -1,0 +1,1 @@
+"""Qiskit, through the classes of qiskit-machine-learning."""
