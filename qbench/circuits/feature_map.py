@@ -1,7 +1,7 @@
 """A feature map: a circuit, and the rule that turns a row of features into its angles."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 from qbench import registry
 from qbench.arrays import Floats
 from qbench.circuits.circuit import Circuit
+from qbench.circuits.from_qiskit import qasm_source
 from qbench.parameters import parameters_of
 
 _DIFFERENCE_STEP = 1e-6
@@ -38,9 +39,14 @@ class FeatureMap:
 
 
 def build_feature_map(choice: Any, n_features: int, **options: Any) -> FeatureMap:
-    """The map that `choice` names, given those of a stage's `options` that it takes."""
+    """The map that `choice` names, given those of a stage's `options` that it takes.
+
+    `choice` may also be a ready FeatureMap or a Qiskit circuit.
+    """
     if isinstance(choice, FeatureMap):
         return choice
+    if not isinstance(choice, str | Mapping):
+        choice = {"name": "qasm", "source": qasm_source(choice)}
     name, own_options = registry.name_and_parameters(choice)
     taken = parameters_of(registry.load("feature_map", name))
     shared = {key: value for key, value in options.items() if key in taken and value is not None}

@@ -1,10 +1,7 @@
 """A feature map of the user's own, from a Qiskit circuit."""
 
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from qbench.circuits.feature_map import FeatureMap
-from qbench.circuits.qasm import qasm
 from qbench.errors import UserError
 
 if TYPE_CHECKING:
@@ -18,6 +15,8 @@ def qasm_source(circuit: "QuantumCircuit") -> str:
     from qiskit import QuantumCircuit, qasm3, transpile
     from qiskit.exceptions import QiskitError
 
+    if not isinstance(circuit, QuantumCircuit):
+        raise UserError(f"feature_map should be a name or a Qiskit circuit, not {circuit!r}.")
     try:
         # Unless told otherwise, the transpiler may borrow idle qubits, which it takes to be |0⟩.
         plain = transpile(
@@ -30,11 +29,3 @@ def qasm_source(circuit: "QuantumCircuit") -> str:
         )
     except QiskitError as error:
         raise UserError(f"the Qiskit circuit is no feature map: {error.message}") from None
-
-
-def from_qiskit(circuit: "QuantumCircuit", n_features: int) -> FeatureMap:
-    """Features bind as Qiskit binds a list: in the order of `circuit.parameters`."""
-    return _read(n_features, source=qasm_source(circuit))
-
-
-_read = lru_cache(maxsize=16)(qasm)
