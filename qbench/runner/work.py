@@ -15,7 +15,7 @@ from qbench.data.dataset import Dataset
 from qbench.digest import derived_seed
 from qbench.errors import UserError
 from qbench.evaluation.model import Model
-from qbench.evaluation.outcome import evaluate
+from qbench.evaluation.outcome import Outcome, evaluate
 from qbench.evaluation.permutation import permuted_labels
 from qbench.evaluation.protocol import Protocol
 from qbench.evaluation.search import Failure
@@ -69,25 +69,31 @@ def single_threaded_libraries() -> Iterator[None]:
         os.environ.update(before)
 
 
+def _evaluated(work: Work, dataset: Dataset) -> list[Outcome | Failure]:
+    if shuffled := work.shuffle is not None:
+        seed = derived_seed(work.seed, "permutation", work.shuffle)
+        labels = permuted_labels(dataset.y, dataset.groups, dataset.batches, seed)
+        dataset = replace(dataset, y=labels)
+    return evaluate(
+        dataset, work.models, work.protocol, work.seed, work.fold, recording=not shuffled
+    )
+
+
 def perform(work: Work, dataset: Dataset, granted: Allowance) -> Done:
     if [code_digest(model) for model in work.models] != work.code:
         raise UserError(
             "a worker has other code or package versions than this command started with. Use one"
             " environment everywhere, and restart whatever was running when it changed."
         )
-    began, shuffled = time.perf_counter(), work.shuffle is not None
+    began = time.perf_counter()
     try:
-        if shuffled:
-            seed = derived_seed(work.seed, "permutation", work.shuffle)
-            labels = permuted_labels(dataset.y, dataset.groups, dataset.batches, seed)
-            dataset = replace(dataset, y=labels)
         with allowing(granted), single_threaded_libraries():
-            outcomes = evaluate(dataset, work.models, work.protocol, work.seed, work.fold)
+            outcomes = _evaluated(work, dataset)
     except (Exception, SystemExit) as error:
         if len(work.models) == 1:
             return [Failure(f"{type(error).__name__}: {error}", Failure.of(error).traceback)]
         apart = zip(work.models, work.code, strict=True)
-        alone = (replace(work, models=[model], code=[code], shuffle=None) for model, code in apart)
+        alone = (replace(work, models=[model], code=[code]) for model, code in apart)
         return [perform(each, dataset, granted)[0] for each in alone]
     extra = {"seconds": (time.perf_counter() - began) / len(outcomes)}
     return [
@@ -96,7 +102,7 @@ def perform(work: Work, dataset: Dataset, granted: Allowance) -> Done:
     ]
 
 
-def _as_json(outcome: dict[str, object]) -> bytes | Failure:
+def _as_json(outcome: Outcome) -> bytes | Failure:
     try:
         return json.dumps(outcome, separators=(",", ":")).encode()
     except (TypeError, ValueError) as error:

@@ -1,0 +1,79 @@
+"""A real Dask scheduler and two worker processes, all on loopback."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from qbench.runner.cluster import _connected
+
+SWEEP = """
+dataset: {path: cohort.csv, label: y}
+evaluation: {folds: 5, inner_folds: 2, repeats: 6}
+models:
+  Slow: {classifier: {name: rigged, seconds: 0.2}}
+  SVC: {classifier: svc}
+"""
+SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+@pytest.fixture
+def cluster(rig, spawn, until, workdir):
+    """The address, the scheduler and the workers. Those work in a folder that holds no data."""
+    pytest.importorskip("distributed")
+    away, contact = workdir / "elsewhere", workdir / "scheduler.json"
+    away.mkdir()
+    options = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    scheduler = spawn(
+        "scheduler", *options, "--port", 0, "--scheduler-file", contact, module="dask", **SILENT
+    )
+    until(lambda: contact.exists() and contact.read_text().endswith("}"))
+    address = json.loads(contact.read_text())["address"]
+    options += ("--no-nanny", "--nthreads", 1)
+    workers = [spawn("worker", address, *options, module="dask", cwd=away, **SILENT) for _ in "ab"]
+    return address, scheduler, workers
+
+
+def fitting(workdir):
+    log = workdir / "elsewhere/fits.jsonl"
+    lines = log.read_text().split("\n")[:-1] if log.exists() else []
+    return {json.loads(line)["pid"] for line in lines}
+
+
+@pytest.mark.slow
+def test_a_cluster_that_loses_a_worker(cli, cluster, config, spawn, tables, until, workdir):
+    (address, _, workers), command = cluster, ("run", config(SWEEP), "--no-report")
+    cli(*command, "--out", "calm")
+    with _connected(address) as client:
+        client.wait_for_workers(2, timeout=60)
+        process = spawn(*command, "--out", "out", "--cluster", address)
+        until(lambda: fitting(workdir) == {worker.pid for worker in workers})
+        received = client.run(lambda dask_worker: dask_worker.transfer_incoming_log)
+        workers[0].kill()
+    assert process.poll() is None
+    _, messages = process.communicate(timeout=90)
+    assert process.returncode == 0, messages
+    assert tables("out") == tables("calm")
+    assert max(map(len, received.values())) <= 1  # the dataset, from the worker that had it
+    assert [path.name for path in (workdir / "elsewhere").iterdir()] == ["fits.jsonl"]
+
+
+@pytest.mark.slow
+def test_a_lost_scheduler_ends_the_run_with_its_folds_kept(cluster, config, spawn, until, workdir):
+    address, scheduler, _ = cluster
+    impatient = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
+    process = spawn("run", config(SWEEP), "--out", "out", "--cluster", address, env=impatient)
+    until(lambda: list(workdir.glob("out/tasks/*.json")))
+    scheduler.kill()
+    _, messages = process.communicate(timeout=60)
+    assert process.returncode == 1
+    assert b"is gone. Finished folds are kept" in messages
+    assert b"Traceback" not in messages
+
+
+def test_without_the_extra_the_command_to_install_it_is_given(cli, config, rig, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    result = cli("run", config(SWEEP), "--cluster", "inproc://nowhere")
+    assert result.exit_code == 2
+    assert "pip install 'qbench-qml[dask]'" in result.stderr
