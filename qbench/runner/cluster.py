@@ -1,9 +1,10 @@
 """Batches on a dask.distributed cluster."""
 
+import logging
 import threading
 import uuid
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from concurrent.futures import CancelledError
 from typing import Any
 
@@ -24,7 +25,7 @@ def _held(dataset: Dataset) -> Dataset:
     return dataset
 
 
-def _on_worker(work: Work, dataset: Dataset, most_bytes: int | None) -> Done:
+def _on_worker(work: Work, dataset: Dataset, most_bytes: int) -> Done:
     from distributed import get_worker
 
     worker = get_worker()
@@ -41,6 +42,8 @@ def _connected(address: str) -> Any:
         raise UserError(
             "--cluster needs an extra. Install it: pip install 'qbench-qml[dask]'"
         ) from None
+    # Its logs print a traceback for what is raised here as well.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
@@ -48,12 +51,14 @@ def _connected(address: str) -> Any:
 
 
 def on_cluster(
-    batches: list[Batch], address: str, most_bytes: int | None
+    batches: list[Batch], address: str, most_bytes: int, notice: Callable[[str], None]
 ) -> Generator[tuple[Batch, Done]]:
     with _connected(address) as client:
         import dask
         from distributed import KilledWorker, as_completed
 
+        if not client.nthreads():
+            notice(f"the cluster at {address} has no workers yet. The run waits for them.")
         waiting, running, datasets = deque(batches), dict[Any, Batch](), dict[Dataset, Any]()
         finished = as_completed(loop=client.loop)
 

@@ -45,11 +45,11 @@ class Watcher:
 
 
 def _results(
-    batches: list[Batch], store: Store, options: Options, remote: bool
+    batches: list[Batch], store: Store, options: Options, watcher: Watcher, remote: bool
 ) -> Generator[tuple[Batch, Done]]:
     if options.cluster:
         store.log(f"running on the Dask cluster at {options.cluster}")
-        return on_cluster(batches, options.cluster, allowance().memory_bytes)
+        return on_cluster(batches, options.cluster, allowance().memory_bytes, watcher.notice)
     whole = replace(allowance(), remote_approved=remote, job_folder=store.folder / "jobs")
     workers, each = divide(batches, whole, options.jobs)
     store.log(f"worker processes: {workers}; threads in each: {each.threads}")
@@ -77,7 +77,7 @@ def execute(plan: Plan, store: Store, options: Options, watcher: Watcher) -> Pro
     store.log(f"started: {progress}")
     watcher.progress(progress)
     if batches:
-        with closing(_results(batches, store, options, remote)) as results:
+        with closing(_results(batches, store, options, watcher, remote)) as results:
             for batch, done in results:
                 for task, outcome in zip(batch.tasks, done, strict=True):
                     if isinstance(outcome, Failure):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
+from threadpoolctl import threadpool_info
 
 from qbench.backends.base import Device
 from qbench.forecast import Cost
@@ -69,10 +70,12 @@ class Rigged(ClassifierMixin, BaseEstimator):
         hashlib.pbkdf2_hmac("sha256", b"", b"", 400_000_000)
 
     def _load_late(self):
+        earlier = {pool["filepath"] for pool in threadpool_info()}
+        import qiskit_aer  # noqa: F401
         import xgboost  # noqa: F401
-        from threadpoolctl import threadpool_info
 
-        return {"pools": {pool["filepath"]: pool["num_threads"] for pool in threadpool_info()}}
+        pools = {pool["filepath"]: pool["num_threads"] for pool in threadpool_info()}
+        return {"pools": pools, "late": len(pools.keys() - earlier)}
 
 
 class Paid(Device):

@@ -84,8 +84,9 @@ def test_thread_limits_reach_a_library_loaded_by_a_fit(config, rig, spawn, jobs)
     many = {"OMP_NUM_THREADS": "64", "OPENBLAS_NUM_THREADS": "64"}
     process = spawn("run", path, "--no-report", "-j", jobs, env=many)
     assert process.communicate() and process.returncode == 0
-    for fit in rig.fits():
-        assert any("xgboost" in library for library in fit["pools"])
+    fits = rig.fits()
+    assert any(fit["late"] for fit in fits)
+    for fit in fits:
         assert {fit["threads"], *fit["pools"].values()} == {1}
 
 
