@@ -19,7 +19,7 @@ _LIBRARIES = (
 )  # fmt: skip
 _CODE_SUFFIXES = (".py", ".so", ".pyd")
 # These change what is read or shown, never what a task computes from its data.
-_AROUND_TASKS = {"cli", "config", "data", "report", "runner", "api.py", "reference.py"}
+_AROUND_TASKS = {"cli", "config", "data", "models", "report", "runner", "api.py", "reference.py"}
 _WITHIN_TASKS = Path("runner/work.py")
 
 

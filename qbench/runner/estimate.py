@@ -12,16 +12,21 @@ from qbench.evaluation.model import Model
 from qbench.evaluation.pipeline import Link, links_of
 from qbench.evaluation.protocol import Protocol
 from qbench.forecast import Cost, Shape
+from qbench.resources import require_memory
 from qbench.runner.feasibility import Layout
 from qbench.stages.base import hook
 
 _SECONDS_PER_CANDIDATE = 3e-4  # scoring and bookkeeping
+PROCESS_BYTES = 300e6  # Python with its libraries loaded
+_COPIES_OF_DATA = 6  # the dataset, a split of it, and what its preprocessing steps make
+_MARGIN = 1.25  # a forecast is of one stage, and earlier ones still hold their outputs
 
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate:
     fits: int  # of the classifier
     cost: Cost
+    process_bytes: float  # the peak of a whole process that runs it
     remote: dict[str, Cost] = field(default_factory=dict)  # by the label of each paid device
     link_seconds: dict[int, float] = field(default_factory=dict)  # equal keys are fitted once
     foreseen: bool = True  # false if a stage gives no forecast, so that the cost may be far off
@@ -115,9 +120,14 @@ def estimate(
     overhead = Cost(seconds=fits * _SECONDS_PER_CANDIDATE, memory_bytes=memory)
     labels = smallest.remote | refit.remote
     remote = {k: total(smallest.remote.get(k, Cost()), refit.remote.get(k, Cost())) for k in labels}
+    cost = total(smallest.cost, refit.cost) + overhead
+    process_bytes = PROCESS_BYTES + _COPIES_OF_DATA * dataset.X.nbytes + _MARGIN * cost.memory_bytes
+    remedy = "Raise it with --memory, or use fewer rows or features."
+    require_memory(process_bytes, f"one fold of {model.name}", remedy)
     return Estimate(
         fits=fits,
-        cost=total(smallest.cost, refit.cost) + overhead,
+        cost=cost,
+        process_bytes=process_bytes,
         remote=remote,
         link_seconds={
             key: (seconds * rounds + refit.link_seconds.get(key, 0)) * protocol.restarts

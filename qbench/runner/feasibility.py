@@ -1,5 +1,6 @@
 """Whether the classes and groups can fill the folds, checked before any work."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,7 +38,8 @@ def _counts(dataset: Dataset) -> str:
     )
 
 
-def _splits(dataset: Dataset, protocol: Protocol, seed: int) -> list[list[Split]]:
+def _splits(dataset: Dataset, protocol: Protocol, seed: int) -> Iterator[list[Split]]:
+    """A repeat at a time: together they could fill the memory."""
     y, groups = dataset.y, dataset.groups
     rarest, n_groups = _groups_by_class(dataset, np.arange(len(y))).min(), len(np.unique(groups))
     if len(dataset.classes) < 2 or rarest < 2:
@@ -56,20 +58,21 @@ def _splits(dataset: Dataset, protocol: Protocol, seed: int) -> list[list[Split]
             key=("folds",),
         )
     try:
-        return [
-            outer_splits(y, groups, protocol, seed, repeat) for repeat in range(protocol.repeats)
-        ]
+        for repeat in range(protocol.repeats):
+            yield outer_splits(y, groups, protocol, seed, repeat)
     except ValueError as error:  # train_test_split's, which give the sizes
         raise UserError(f"the holdout does not fit: {error}", key=("holdout",)) from None
 
 
 def layout_of(dataset: Dataset, protocol: Protocol, seed: int) -> Layout:
-    repeats, k = _splits(dataset, protocol, seed), len(dataset.classes)
-    pooled = leaves_one_out(repeats[0], dataset.groups)
-    splits = [split for repeat in repeats for split in repeat]
-    sides = [train for train, _ in splits]
-    fewest_groups = np.min([_groups_by_class(dataset, train) for train in sides], axis=0)
-    scored = min(len(np.unique(dataset.y[test])) for _, test in splits)
+    k, rows, groups = len(dataset.classes), [], []
+    scored = k
+    for splits in _splits(dataset, protocol, seed):
+        for train, test in splits:
+            rows.append(tuple(np.bincount(dataset.y[train], minlength=k).tolist()))
+            groups.append(_groups_by_class(dataset, train))
+            scored = min(scored, len(np.unique(dataset.y[test])))
+    fewest_groups = np.min(groups, axis=0)
     if not fewest_groups.min() or not scored or (protocol.holdout and scored < k):
         raise UserError(
             f"a split leaves a class out of one side: {_counts(dataset)}. Use `stratify: true`,"
@@ -77,10 +80,10 @@ def layout_of(dataset: Dataset, protocol: Protocol, seed: int) -> Layout:
             key=("holdout" if protocol.holdout else "folds",),
         )
     return Layout(
-        folds=len(repeats[0]),
-        pooled=pooled,
-        fewest_rows=tuple(np.bincount(dataset.y[min(sides, key=len)], minlength=k).tolist()),
-        most_rows=tuple(np.bincount(dataset.y[max(sides, key=len)], minlength=k).tolist()),
+        folds=len(splits),
+        pooled=leaves_one_out(splits, dataset.groups),
+        fewest_rows=min(rows, key=sum),
+        most_rows=max(rows, key=sum),
         fewest_groups=tuple(fewest_groups.tolist()),
         largest_group=int(np.bincount(dataset.groups).max()),
     )

@@ -38,7 +38,7 @@ def test_three_shards_give_the_tables_of_one_run(cli, config, rig, tables, workd
     for shard in ("3/3", "1/3"):
         assert cli(*command, "--out", "parts", "--shard", shard).exit_code == 0
     assert not (workdir / "parts/metrics.csv").exists()
-    assert "not run yet" in " ".join(cli("report", "parts", "--no-report").stdout.split())
+    assert "not run yet" in " ".join(cli("report", "parts").stdout.split())
     missing = pd.read_csv(workdir / "parts/metrics.csv").folds_missing.sum()
     assert len(rig.fits()) == 30 - missing
     cli(*command, "--out", "parts", "--shard", "2/3")
@@ -76,7 +76,7 @@ def test_cores_and_memory_bound_the_workers(plan, cohort):
         (64, 640 * GB, None, 5),  # one a fold
         (64, 640 * GB, 3, 3),
         (2, 64 * GB, 16, 2),
-        (64, int(2.2 * needed) + GB, None, 2),
+        (64, int(2.8 * needed) + GB, None, 2),
     ]:
         workers, each = divide(batches, Allowance(threads=cores, memory_bytes=memory), jobs)
         assert workers == expected
@@ -84,8 +84,9 @@ def test_cores_and_memory_bound_the_workers(plan, cohort):
         assert needed <= each.memory_bytes <= memory / workers
 
 
-def test_what_cannot_fit_is_refused_with_the_figure(cli, config, cohort, workdir):
-    cohort(counts=(15_000, 15_000))
+@pytest.mark.parametrize("rows", [17_000, 30_000], ids=["with the process", "the kernel alone"])
+def test_what_cannot_fit_is_refused_with_the_figure(cli, config, cohort, workdir, rows):
+    cohort(counts=(rows // 2, rows // 2))
     result = cli("run", config(f"{DATA}classifier: qsvc"), "--memory", "4GB")
     assert result.exit_code == 2
     assert "GB of memory, and the budget is 4 GB" in result.stderr
