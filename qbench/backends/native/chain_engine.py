@@ -1,0 +1,113 @@
+"""The chain engine's kernels: a sweep along the qubits for each pair of rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qbench.arrays import Floats
+from qbench.backends.native import sweeps
+from qbench.backends.native.dense import blocks_of
+from qbench.backends.native.engine import Engine
+from qbench.backends.native.lanes import BYTES, WIDTH, allocate
+from qbench.backends.native.tracks import Chain
+from qbench.circuits.circuit import Circuit
+from qbench.forecast import Cost
+from qbench.resources import allowance, in_threads
+
+_SECONDS_PER_ENTRY_AND_PASS = 1.2e-10  # for one pair of rows
+_SECONDS_PER_PHASE = 2e-9
+_SECONDS_WORTH_A_THREAD = 1.5e-4
+
+
+class _Batch(NamedTuple):
+    tables: Floats  # one for each WIDTH rows
+    rows: int
+
+
+class ChainEngine(Engine):
+    """Gates between neighbours on a line or a ring, in time proportional to the qubits."""
+
+    def __init__(self, circuit: Circuit, chain: Chain) -> None:
+        super().__init__(circuit)
+        self.chain = chain
+        n_qubits, n_tracks = circuit.n_qubits, chain.n_tracks
+        self._entries = n_qubits * ((1 << n_tracks) + n_tracks)  # of a table
+        self._length = 1 << 2 * n_tracks - 1  # of a sweep
+        self._tabulating_bytes = BYTES * (self.n_angles + len(chain.edges) + self._entries)
+        self._sweep_seconds = (
+            n_qubits * (self._length + 2) * (n_tracks + 1) * _SECONDS_PER_ENTRY_AND_PASS
+        )
+        self.row_bytes = 16 * self._entries
+        self.workspace_bytes = self._tabulating_bytes + BYTES * WIDTH * (self._length + 1)
+        self.row_seconds = (
+            len(chain.edges) + (len(chain.masks) << n_tracks) / 4
+        ) * _SECONDS_PER_PHASE
+        self.pair_seconds = self._sweep_seconds * (self._length if chain.ring else 1)
+
+    def batch(self, angles: Floats) -> _Batch:
+        count = blocks_of(len(angles))
+        tables = allocate(count * self._entries).reshape(count, -1, 2, WIDTH)
+
+        def fill(start: int, stop: int) -> None:
+            room = self._tabulating_room(angles)
+            for block in range(start, stop):
+                sweeps.tabulate(self.chain, angles, block * WIDTH, *room, tables[block])
+
+        seconds = len(angles) * self.row_seconds
+        in_threads(fill, count, threads=_threads(seconds, self.workspace_bytes))
+        return _Batch(tables, len(angles))
+
+    def own(self, batch: _Batch) -> Floats:
+        below = np.tril(self._overlaps(batch, batch, np.tri(len(batch.tables))), -1)
+        gram = below + below.T
+        np.fill_diagonal(gram, 1.0)
+        return gram
+
+    def cross(self, left: _Batch, right: _Batch) -> Floats:
+        return self._overlaps(left, right, np.ones((len(left.tables), len(right.tables))))
+
+    def reduced_states(self, angles: Floats) -> Floats:
+        n_qubits, cost = self.circuit.n_qubits, self.reduced_states_cost(len(angles))
+        sums = np.empty((blocks_of(len(angles)), 2 * n_qubits, 2, WIDTH))
+
+        def fill(start: int, stop: int) -> None:
+            room, table = self._tabulating_room(angles), allocate(self._entries)
+            vectors = allocate((n_qubits + 1) * self._length // 2)
+            for block in range(start, stop):
+                sweeps.tabulate(self.chain, angles, block * WIDTH, *room, table)
+                sweeps.reduced_states(self.chain, table, vectors, sums[block])
+
+        in_threads(fill, len(sums), threads=_threads(cost.seconds, cost.memory_bytes))
+        return sums
+
+    def reduced_states_cost(self, rows: int) -> Cost:
+        n_qubits = self.circuit.n_qubits
+        seams = self._length // 2 if self.chain.ring else 1
+        return Cost(
+            seconds=(rows + WIDTH) * (self.row_seconds + 2 * seams * self._sweep_seconds),
+            memory_bytes=self._tabulating_bytes + BYTES * (n_qubits + 1) * self._length // 2,
+            qubits=n_qubits,
+        )
+
+    def _tabulating_room(self, angles: Floats) -> tuple[Floats, Floats]:
+        return allocate(angles.shape[1]), allocate(len(self.chain.edges))
+
+    def _overlaps(self, left: _Batch, right: _Batch, wanted: Floats) -> Floats:
+        """The fidelities in the tiles where `wanted` is not zero."""
+        tiles = np.ascontiguousarray(np.argwhere(wanted))
+        out = np.empty((left.rows, right.rows))
+
+        def fill(start: int, stop: int) -> None:
+            vectors = allocate(WIDTH * (self._length + 1))
+            sweeps.overlaps(self.chain, left.tables, right.tables, tiles[start:stop], vectors, out)
+
+        seconds = len(tiles) * WIDTH**2 * self.pair_seconds
+        in_threads(fill, len(tiles), threads=_threads(seconds, self.workspace_bytes))
+        return out
+
+
+def _threads(seconds: float, bytes_each: float) -> int:
+    room = allowance()
+    return int(
+        min(room.threads, seconds / _SECONDS_WORTH_A_THREAD, room.memory_bytes / 4 / bytes_each)
+    )
