@@ -20,6 +20,7 @@ class Finding:
     code: str
     text: str
     warning: bool = False  # only the user can judge it, so it is repeated beside the results
+    remedy: str = ""  # a `preprocess` step after which it no longer holds
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -36,6 +37,7 @@ class Dataset:
     columns_of: Mapping[FeatureChoice, Ints] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
     caveat: str = ""  # must stand wherever a result does, as for a stand-in
+    recipe: Mapping[str, Any] = field(default_factory=dict)  # JSON, for `load_unlabelled`
 
     def narrowed(self, choice: FeatureChoice) -> "Dataset":
         """The same rows and groups, with only the columns that a model asks for."""
@@ -43,7 +45,9 @@ class Dataset:
             return self
         features = tuple(self.features[column] for column in columns)
         test = self.test and replace(self.test, X=self.test.X[:, columns], features=features)
-        return replace(self, X=self.X[:, columns], features=features, test=test, columns_of={})
+        recipe = {**self.recipe, "features": list(features)}
+        X = self.X[:, columns]
+        return replace(self, X=X, features=features, test=test, columns_of={}, recipe=recipe)
 
     @cached_property
     def digest(self) -> str:

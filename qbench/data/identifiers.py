@@ -1,0 +1,80 @@
+"""Columns that number or name the samples, and so must not be features."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from qbench.arrays import Floats
+from qbench.data.table import Table, holds_word
+from qbench.data.words import number_of
+
+_PATIENT = r"(patient|subject|individual|donor|participant|person|case|animal|mouse)"
+_SUFFIX = r"( ?(id|identifier|no|nr|num|number|code|barcode|name))?"
+_PATIENT_NAME = re.compile(rf"(bcr )?{_PATIENT}{_SUFFIX}|pid|mrn")
+_ID_NAME = re.compile(
+    rf"({_PATIENT}|samples?|specimen|row|record){_SUFFIX}|(.* )?(id|identifier|barcode|accession)"
+    r"|id .*|index|idx|no|nr|number|name|pid|mrn|unnamed \d+|"
+)
+_FEWEST_COUNTED = 10
+_COLUMNS_SEEN = 50
+
+
+def _spaced(name: str) -> str:
+    """`patientID` and `PATIENT_ID` as `patient id`."""
+    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).strip().lower()
+
+
+def is_id_name(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(_spaced(name)))
+
+
+def is_patient_name(name: str) -> bool:
+    return bool(_PATIENT_NAME.fullmatch(_spaced(name)))
+
+
+def _is_whole(text: str) -> bool:
+    return number_of(text).is_integer()
+
+
+def id_column(table: Table, wanted: Collection[str]) -> int | None:
+    """A column of distinct values that is called an id, or else a first column of names."""
+    candidates = []
+    for place, name in enumerate(table.columns[:_COLUMNS_SEEN]):
+        if name in wanted or not (is_id_name(name) or place == 0):
+            continue
+        values = set(table.text(place)) - {""}
+        words = sum(np.isnan(number_of(v)) and np.isnan(number_of(v, ",")) for v in values)
+        named = is_id_name(name) and (words or all(map(_is_whole, values)))
+        worded = 2 * words > len(values) and holds_word(table.cells[:, place]).any()
+        if (named or worded) and 2 * len(values) > len(table):
+            candidates.append((-len(values), place))
+    return min(candidates)[1] if candidates else None
+
+
+def counts_rows(name: str, values: Floats) -> bool:
+    """Whether whole numbers are ids: by their name, or as they rise or run without a gap."""
+    values = values[~np.isnan(values)]
+    levels, counts = np.unique(values, return_counts=True)
+    if (values % 1).any() or len(levels) < 3:
+        return False
+    if is_id_name(name):
+        return True
+    steps = np.diff(values)
+    ordered = bool((steps > 0).all() or (steps < 0).all())
+    even = counts.min() == counts.max() and levels[-1] - levels[0] == len(levels) - 1
+    return len(levels) >= _FEWEST_COUNTED and (ordered or bool(even))
+
+
+def may_count_rows(names: Sequence[str], cells: Floats, spans: Floats) -> list[int]:
+    """A quick screen for `counts_rows`, since a matrix of counts has 60,000 whole columns."""
+    top = np.nan_to_num(cells[:_FEWEST_COUNTED])
+    whole = (top % 1 == 0).all(axis=0)
+    steps = np.diff(top, axis=0)
+    ordered = (steps >= 0).all(axis=0) | (steps <= 0).all(axis=0)
+    even = len(cells) % (spans + 1) == 0
+    return [
+        place
+        for place in np.flatnonzero(whole).tolist()
+        if ordered[place] or even[place] or is_id_name(names[place])
+    ]

@@ -1,0 +1,100 @@
+"""Lines of separated text to cells, by Arrow.
+
+A block of lines is split into one long array and converted in one call. So the time depends on the
+number of cells alone, where a reader that works by column is slow on 60,000 of them.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from qbench.arrays import Bools, Floats, Ints
+from qbench.data.table import Vocabulary, require_room
+from qbench.resources import allowance
+
+QUOTED_SEPARATOR = "\x1f"  # stands for a separator inside a cell
+_BLOCK_CHARACTERS = 1 << 20
+_LONGEST_EXACT = 1e15
+_PLAIN = r"^-?((0|[1-9][0-9]*)(\{0}[0-9]*)?|\{0}[0-9]+)([eE][-+]?[0-9]+)?$"
+
+Block = tuple[Floats, Ints, Ints, list[str]]  # numbers; where words are, which, and the words
+
+
+def _only(cells: pa.Array, kept: Bools) -> pa.Array:
+    valid = pa.py_buffer(np.packbits(kept, bitorder="little"))
+    return pa.Array.from_buffers(cells.type, len(cells), [valid, *cells.buffers()[1:]])
+
+
+def _look_numeric(cells: pa.Array) -> Bools:
+    """By their first and last bytes. 007 and +1 are kept as typed, since they may be labels."""
+    offsets = np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1)
+    content = np.frombuffer(cells.buffers()[2], np.uint8)
+    if not len(content):
+        return np.zeros(len(cells), bool)
+    starts, lengths = offsets[:-1].astype(np.intp), np.diff(offsets)
+    first, second = (content.take(starts + step, mode="clip") for step in (0, 1))
+    last = content.take(starts + lengths - 1, mode="clip")
+    padded = (first == ord("0")) & (second - ord("0") < 10) & (lengths > 1)
+    opens = (first - ord("0") < 10) | (first == ord("-"))
+    return opens & (last - ord("0") < 10) & (lengths > 0) & ~padded
+
+
+def _numbers(cells: pa.Array, wanted: Bools, decimal: str) -> pa.Array:
+    if decimal == ".":
+        likely = _look_numeric(cells) & wanted
+        with suppress(pa.ArrowInvalid):  # as for a date, which begins and ends like a number
+            if 2 * likely.sum() >= wanted.sum():
+                return _only(cells, likely).cast(pa.float64())
+    cells = pc.ascii_trim_whitespace(cells)
+    plain = pc.match_substring_regex(cells, _PLAIN.format(decimal)).to_numpy(zero_copy_only=False)
+    return _only(pc.replace_substring(cells, ",", "."), plain & wanted).cast(pa.float64())
+
+
+def _block(lines: list[str], separator: str, decimal: str) -> Block:
+    cells = pc.split_pattern(pa.array(lines, pa.string()), separator).values
+    wanted = np.ones(len(cells), bool)
+    wanted[:: len(cells) // len(lines)] = False  # a first column may hold ids, such as 1.10
+    numbers = _numbers(cells, wanted, decimal).to_numpy(zero_copy_only=False, writable=True)
+    places = np.flatnonzero(~(np.abs(numbers) < _LONGEST_EXACT))
+    words = cells.take(places).dictionary_encode()
+    return numbers, places, words.indices.to_numpy(), words.dictionary.to_pylist()
+
+
+def _batches(lines: Iterable[str]) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for line in lines:
+        batch.append(line)
+        if (size := size + len(line) + 1) > _BLOCK_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _blocks(lines: Iterable[str], separator: str, decimal: str) -> Iterator[Block]:
+    threads, waiting = allowance().threads, deque[Future[Block]]()
+    with ThreadPoolExecutor(threads) as pool:
+        for batch in _batches(lines):
+            waiting.append(pool.submit(_block, batch, separator, decimal))
+            if len(waiting) > 2 * threads:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+
+
+def cells_of_lines(
+    path: Path, lines: Iterable[str], width: int, separator: str, decimal: str
+) -> tuple[Floats, Vocabulary]:
+    """Each line must have `width` cells."""
+    vocabulary, content = Vocabulary(), bytearray()  # which grows in place
+    for numbers, places, which, words in _blocks(lines, separator, decimal):
+        typed = (word.replace(QUOTED_SEPARATOR, separator) for word in words)
+        numbers[places] = vocabulary.cells(typed, decimal)[which]
+        content += numbers.data
+        require_room(path, len(content) / 8 + 8 * len(vocabulary.words))
+    return np.frombuffer(content).reshape(-1, width), vocabulary

@@ -1,0 +1,111 @@
+"""Where the table is among the first rows of a file or sheet, and how its numbers are written."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import isnan
+from pathlib import Path
+
+import numpy as np
+
+from qbench.data.table import Table
+from qbench.data.words import number_of, tidy
+from qbench.errors import UserError
+
+FIRST_ROWS = 200
+_CELLS_SEEN = 50_000
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Header:
+    row: int
+    names: list[str]
+
+
+def is_comment(first_cell: str) -> bool:
+    return first_cell.startswith(("#", "!")) and not first_cell[1:2].isdigit()
+
+
+def _extent(row: Sequence[str]) -> int:
+    return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell.strip()), 0)
+
+
+def _numbers_in(row: Sequence[str]) -> int:
+    return sum(not (isnan(number_of(c.strip())) and isnan(number_of(c, ","))) for c in row[:200])
+
+
+def header_of(path: Path, rows: Sequence[Sequence[str]]) -> Header:
+    """The first row that spans the table. Titles, comments and banners above it are passed over."""
+    extents = [_extent(row) for row in rows]
+    filled = [place for place, extent in enumerate(extents) if extent]
+    if not filled:
+        raise UserError(f"{path} is empty.")
+    plain = [place for place in filled if not rows[place][0].startswith(("#", "!"))] or filled
+    width = max(Counter(extents[p] for p in plain).items(), key=lambda item: item[::-1])[0]
+    margin = min(next(i for i, c in enumerate(rows[p]) if c.strip()) for p in plain)
+
+    def count(place: int) -> int:
+        return sum(bool(cell.strip()) for cell in rows[place])
+
+    def spans(place: int) -> bool:
+        return extents[place] >= width - 1 and 2 * count(place) >= width - margin
+
+    spanning = [place for place in plain if spans(place)] or plain
+    top = spanning[0]
+    # A gappy or short row is a title if a fuller row of words follows it.
+    for below in spanning[1:]:
+        if _numbers_in(rows[below]) or count(below) < width - margin - 1:
+            break
+        if count(below) > count(top) + (top + 1 == below and _is_unnamed_index(rows[top], width)):
+            top = below
+    # A header may itself begin with #, but then no row of names comes after it.
+    above = [place for place in filled if place < top and extents[place] >= width]
+    if above and above[-1] not in plain and _numbers_in(rows[top]) > _numbers_in(rows[above[-1]]):
+        top = above[0] if rows[above[0]][0].strip() == "#" else above[-1]
+    names = [tidy(cell) for cell in rows[top][: extents[top]]]
+    widest = max((extents[place] for place in plain if place > top), default=0)
+    below_lengths = {len(rows[place]) for place in spanning if place > top}
+    if widest == len(names) + 1 and min(below_lengths, default=0) > len(rows[top]):
+        return Header(top, ["", *names])  # R writes no name above its row names
+    return Header(top, names + [""] * (min(widest, len(rows[top])) - len(names)))
+
+
+def _is_unnamed_index(row: Sequence[str], width: int) -> bool:
+    """Whether a row lacks only its first name, as R and pandas write it."""
+    return width > 2 and (not row[0].strip() or len(row) == width - 1 > 2)
+
+
+def decimal_of(path: Path, rows: Sequence[Sequence[str]], given: str | None, usual: str) -> str:
+    """The mark that most cells need. `usual` is the one that goes with the file's separator."""
+    if given:
+        return {"point": ".", "comma": ","}[given]
+    share = _CELLS_SEEN // max(1, len(rows))
+    cells = {cell.strip() for row in rows for cell in row[:share] if "," in cell or "." in cell}
+    if usual == "." and not any("," in cell for cell in cells):
+        return "."
+    point, comma = ({c for c in cells if not isnan(number_of(c, mark))} for mark in ".,")
+    if point != comma:
+        return "." if len(point) >= len(comma) else ","
+    if open_cells := sorted(cell for cell in point if usual not in cell):
+        cell = open_cells[0]
+        raise UserError(
+            f"in {path}, {cell} may mean {number_of(cell):g} or {number_of(cell, ','):g}, and no"
+            " other number settles it. Set `decimal: point` or `decimal: comma`."
+        )
+    return usual
+
+
+def trimmed(table: Table) -> Table:
+    """Without empty columns that have no name, or a last row of totals."""
+    empty = [p for p, name in enumerate(table.columns) if not name and not any(table.text(p))]
+    if empty:
+        columns = [name for place, name in enumerate(table.columns) if place not in set(empty)]
+        table = replace(table, columns=columns, cells=np.delete(table.cells, empty, axis=1))
+    if len(table) > 2 and table.columns:
+        [last] = table.vocabulary.texts(table.cells[-1:, 0])
+        if _SUMMARY.fullmatch(last) and last not in table.text(0)[:-1]:
+            remark = f"The last row, {last!r}, is a summary and was left out."
+            return replace(table, cells=table.cells[:-1], remarks=(*table.remarks, remark))
+    return table

@@ -1,0 +1,110 @@
+"""What a cell's text means: a number, a blank, or the same thing as another spelling."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+# Blank wherever they stand. The last are TCGA's and spreadsheets' own.
+BLANKS = frozenset(
+    [
+        "",
+        "na",
+        "n/a",
+        "n.a.",
+        "nan",
+        "<na>",
+        "null",
+        "?",
+        "[not available]",
+        "[not applicable]",
+        "[not evaluated]",
+        "[unknown]",
+        "[discrepancy]",
+        "#n/a",
+        "#div/0!",
+        "#value!",
+        "#num!",
+        "#ref!",
+        "#name?",
+        "#null!",
+    ]
+)
+# Blank among numbers, though elsewhere each may be a class.
+BLANKS_AMONG_NUMBERS = frozenset(["-", "--", "'--", "–", "—", ".", "none", "missing", "unknown"])
+
+_NUMBER = {
+    mark: re.compile(
+        rf"[-+]?((\d+|[1-9]\d{{0,2}}([{other} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?",
+        re.IGNORECASE | re.ASCII,
+    )
+    for mark, other in (".,", ",.")
+}
+_PLAIN = {
+    ".": str.maketrans("", "", ", '’"),
+    ",": str.maketrans(",", ".", ". '’"),
+}
+
+
+def tidy(text: str) -> str:
+    """Without outer spaces, and with one way to write each accent."""
+    return text.strip() if text.isascii() else unicodedata.normalize("NFC", text).strip()
+
+
+def folded(text: str) -> str:
+    """Equal for spellings that differ only in case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").casefold().split())
+
+
+def id_key(text: str) -> str:
+    """Equal for names that R or a spreadsheet has respelt: `TCGA.A3.01` and `tcga-a3-01`."""
+    return re.sub(r"^x(?=\d)", "", re.sub(r"[-._ ]", "-", folded(text)))
+
+
+def number_of(word: str, decimal: str = ".") -> float:
+    """The finite number that a word spells, or NaN."""
+    word = word if word.isascii() else folded(word)
+    if not _NUMBER[decimal].fullmatch(word):
+        return math.nan
+    value = float(word.translate(_PLAIN[decimal]))
+    return value if math.isfinite(value) else math.nan
+
+
+def spelt(number: float) -> str:
+    return "" if math.isnan(number) else repr(number).removesuffix(".0")
+
+
+def label_key(text: str) -> str:
+    """Equal for `Tumor` and `tumor `, and for 1, +1 and 1.0. But 01 is a label of its own."""
+    text = folded(text)
+    plain = re.fullmatch(r"\+?(-?(?:0|[1-9]\d*))([.,]0*)?", text)
+    return plain[1] if plain else text
+
+
+def unified(texts: Sequence[str], missing: Iterable[str] = ()) -> list[str]:
+    """Each text in the commonest of its spellings, and blanks as empty text."""
+    blanks, usual = BLANKS | set(map(label_key, missing)), dict[str, str]()
+    spelling = {}
+    for text, _ in sorted(Counter(texts).items(), key=lambda item: (-item[1], item[0])):
+        key = label_key(text)
+        spelling[text] = "" if key in blanks else usual.setdefault(key, text)
+    return [spelling[text] for text in texts]
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Names with their repeats numbered: `TP53`, `TP53 (2)`."""
+    taken = set(names)
+    if len(taken) == len(names):
+        return list(names)
+    seen, numbered = Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
+            seen[name] += 1
+        numbered.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return numbered
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
