@@ -11,6 +11,9 @@ _HOMES = {
     "QNN": "qbench.stages.classifiers.qnn",
     "QSVC": "qbench.stages.classifiers.qsvc",
     "QuantumKernel": "qbench.kernels.quantum",
+    "approve_remote": "qbench.resources",
+    "fit": "qbench.models.fit",
+    "load_model": "qbench.models.final",
     "run": "qbench.api",
 }
 __all__ = list(_HOMES)

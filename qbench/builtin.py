@@ -71,6 +71,7 @@ BUILT_IN: dict[str, dict[str, str]] = {
         "text": "qbench.data.readers.text:read",
         "folder": "qbench.data.readers.images:read",
         "arff": "qbench.data.readers.arff:read",
+        "cls": "qbench.data.readers.cls:read",
         "gct": "qbench.data.readers.gct:read",
         "h5ad": "qbench.data.readers.h5ad:read [h5ad]",
         "mat": "qbench.data.readers.mat:read",

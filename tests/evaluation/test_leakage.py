@@ -47,7 +47,7 @@ def test_near_copies_of_a_patient_do_not_leak_once_grouped(config):
     path = config("dataset: {path: noise.csv, label: y}\nclassifier: svc")
     tables = [patients(seed) for seed in range(8)]
     assert abs(mean_auc(path, tables, "dataset.group=patient") - 0.5) < 0.12
-    assert mean_auc(path, tables[:1], "dataset.drop=patient") > 0.9
+    assert mean_auc(path, tables[:1], "dataset.drop=patient", "dataset.group=none") > 0.9
 
 
 def test_smote_before_the_split_scores_far_above_chance_and_says_why(config, cli):

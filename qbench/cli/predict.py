@@ -1,0 +1,57 @@
+"""`qbench predict`."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from qbench.cli.console import confirm_remote, exit_on_mistake, output, say
+from qbench.errors import UserError
+from qbench.escape import as_csv, for_terminal
+
+_HEADER = b"sample,predicted,"
+
+
+def _require_replaceable(out: Path) -> None:
+    with out.open("rb") as file:
+        if not _HEADER.startswith(file.read(len(_HEADER))):
+            raise UserError(f"{out} exists and does not hold predictions. Choose another --out.")
+
+
+def command(
+    file: Annotated[Path, Argument(metavar="FILE", help="A model from `qbench fit`.")],
+    data: Annotated[list[Path], Argument(metavar="DATA...", help="The new samples.")],
+    out: Annotated[
+        Path | None, Option(metavar="CSV", help="Where to write; standard output by default.")
+    ] = None,
+    annotations: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="A table with more of the model's features.")
+    ] = None,
+    yes: Annotated[bool, Option("--yes", help="Send to a remote device without asking.")] = False,
+) -> None:
+    """Classify new samples with a saved model. Features are matched by name."""
+    from qbench.atomic import write_atomically
+    from qbench.data.shift import shift_warnings
+    from qbench.data.unlabelled import load_unlabelled
+    from qbench.models.final import load_model
+    from qbench.resources import approve_remote
+    from qbench.runner.remote import approved
+
+    with exit_on_mistake():
+        if out and out.exists():
+            _require_replaceable(out)
+        model = load_model(file)
+        samples, X = load_unlabelled(data, model.recipe, annotations or [])
+        remote = approved([model.remote_costs(len(X))], lambda cost: confirm_remote(cost, yes=yes))
+        with approve_remote(file.with_name(f"{file.name}.jobs")) if remote else nullcontext():
+            table = model.predict_features(X, samples)
+        if out:
+            out.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(out, as_csv(table))
+        else:
+            output().out(for_terminal(as_csv(table)), end="")
+    for warning in shift_warnings(X, model.recipe):
+        say(f"warning: {warning}", "yellow")
+    counts = ", ".join(f"{n:,} {label}" for label, n in table.predicted.value_counts().items())
+    say(f"{model.about['model']} predicts {counts}." + f" See {out}" * bool(out))
