@@ -17,6 +17,7 @@ STAGES = [(kind, name) for kind in registry.STAGE_KINDS for name in registry.ent
 
 # The checks fit each stage some hundred times, so long searches are cut short.
 QUICK = {
+    ("reducer", "bhho"): {"n_hawks": 3, "iterations": 3},
     ("embedding", "nqe"): {"steps": 10},
     ("classifier", "nn"): {"epochs": 20},
     ("classifier", "random_forest"): {"n_estimators": 5},
@@ -35,6 +36,8 @@ every_stage = pytest.mark.parametrize(("kind", "name"), STAGES)
 
 def build(kind, name):
     stage = registry.load(kind, name)(**QUICK.get((kind, name), {}))
+    if "random_state" in stage.get_params():  # imbalanced-learn compares fits, and seeds none
+        stage.set_params(random_state=0)
     # The checks' data have as few as two features, and a reducer refuses to keep more than it gets.
     widths = {"n_features", "n_components"} & set(stage.get_params()) if kind == "reducer" else ()
     return stage.set_params(**dict.fromkeys(widths, 1))

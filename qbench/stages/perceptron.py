@@ -32,11 +32,15 @@ def forward(sizes: Ints, weights: Floats, X: Floats) -> tuple[Floats, Floats]:
             units[i] = X[row, i]
         for layer in range(1, len(sizes)):
             n, m = sizes[layer - 1], sizes[layer]
+            totals, biases = units[source + n :], weights[at + n * m :]
             for j in range(m):
-                total = weights[at + n * m + j]
-                for i in range(n):
-                    total += units[source + i] * weights[at + i * m + j]
-                units[source + n + j] = 0.0 if total < 0 and layer < len(sizes) - 1 else total
+                totals[j] = biases[j]
+            for i in range(n):
+                unit, outgoing = units[source + i], weights[at + i * m :]
+                for j in range(m):
+                    totals[j] += unit * outgoing[j]
+            for j in range(m if layer < len(sizes) - 1 else 0):
+                totals[j] = 0.0 if totals[j] < 0 else totals[j]
             source, at = source + n, at + (n + 1) * m
     return activations[:, -sizes[-1] :].copy(), activations
 
@@ -52,13 +56,15 @@ def backward(sizes: Ints, weights: Floats, activations: Floats, by_output: Float
         for layer in range(len(sizes) - 1, 0, -1):
             n, m = sizes[layer - 1], sizes[layer]
             source, at = target - n, at - (n + 1) * m
+            after = deltas[target:]
             for j in range(m):
-                gradient[at + n * m + j] += deltas[target + j]
+                gradient[at + n * m + j] += after[j]
             for i in range(n):
-                total = 0.0
-                for j in range(m):
-                    gradient[at + i * m + j] += units[source + i] * deltas[target + j]
-                    total += weights[at + i * m + j] * deltas[target + j]
-                deltas[source + i] = total if units[source + i] > 0 else 0.0
+                unit, outgoing, total = units[source + i], gradient[at + i * m :], 0.0
+                for j in range(m if unit else 0):
+                    outgoing[j] += unit * after[j]
+                for j in range(m if unit > 0 and layer > 1 else 0):
+                    total += weights[at + i * m + j] * after[j]
+                deltas[source + i] = total
             target = source
     return gradient

@@ -132,7 +132,7 @@ class NN(Trained, LogitClassifier):
         return perceptron.forward(self.sizes_, self.weights_, self._inputs(X))[0]
 
     def default_grid(self) -> dict[str, Any]:
-        return {"alpha": [3, 0.3, 0.01], "hidden": [[32], [32, 16]]}
+        return {"alpha": [10, 1, 0.1], "hidden": [[32], [32, 16]]}
 
     def record(self, train: Rows, test: Rows, *, detailed: bool) -> dict[str, Any]:
         return self.curves()

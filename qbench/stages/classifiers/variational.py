@@ -12,7 +12,6 @@ from qbench import registry
 from qbench.arrays import Floats, Ints
 from qbench.backends.base import Network
 from qbench.circuits.circuit import Circuit
-from qbench.circuits.feature_map import FeatureMap
 from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count, Positive, Seed
@@ -125,11 +124,6 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
             outcomes_of(parities, n_qubits, n_classes),
         )
 
-    def encoding(self, n_features: int) -> FeatureMap:
-        """The map for rows of this width. Until fitted, a `gamma` of `scale` counts as 1."""
-        gamma = getattr(self, "gamma_", 1.0) if self.gamma == "scale" else self.gamma
-        return self.quantum_kernel(gamma).encoding(n_features)
-
     def circuits(self, n_features: int) -> dict[str, Circuit]:
         circuit = self.encoding(n_features).circuit
         return {"feature_map": circuit, "ansatz": self.ansatz_circuit(circuit.n_qubits)}
@@ -162,6 +156,7 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
         # Every row's state is held, however few a step takes.
         cost = price(shape.rows, gradient=False) * 0
         cost += price(self._rows_per_step(shape.rows), gradient=gradient) * calls
+        cost += self.bandwidth_cost(shape)
         if self.patience:
             held = max(n_classes, round(shape.rows * self.validation_fraction))
             cost += price(held, gradient=False) * self.most_checks

@@ -32,6 +32,7 @@ from qbench.stages.minimize import descend
 from qbench.stages.training import Trained, shape_of
 from qbench.stages.unit_scale import Scale, UnitScale
 
+_MOST_DEFAULT_UNITS = 64
 _VALIDATION_PAIRS = 256
 _PAULI_MAPS = {"z": ["Z"], "zz": ["Z", "ZZ"], "pauli": ["Z", "ZZ"]}
 
@@ -53,7 +54,7 @@ class NQE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Trained, Stage):
     learning_rate : of the optimizer
     optimizer : `adam`, or the study's `sgd`
     sampling : `balanced` draws every class equally often; the study has `uniform`
-    hidden : units in each hidden layer; `none` is two layers of twice the inputs
+    hidden : units in each hidden layer; `none` is two layers of twice the inputs, at most 64
     n_components : features that the map takes, which for a Pauli map are its qubits; `none` is
         as many as the inputs
     output : u holds the map's `features`, or one value for each of its `angles`
@@ -156,7 +157,9 @@ class NQE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Trained, Stage):
         return width if self.output == "features" else self._plain_encoding(width).circuit.n_angles
 
     def _sizes(self, n_features: int) -> Ints:
-        hidden = [2 * n_features] * 2 if self.hidden is None else self.hidden
+        hidden = (
+            [min(2 * n_features, _MOST_DEFAULT_UNITS)] * 2 if self.hidden is None else self.hidden
+        )
         return perceptron.layer_sizes(n_features, hidden, self._outputs(n_features))
 
     def _pairs(

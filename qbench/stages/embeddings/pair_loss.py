@@ -7,6 +7,7 @@ import numpy as np
 from qbench.arrays import Floats, Ints
 from qbench.backends.base import Backend, PairFidelities
 from qbench.circuits.feature_map import FeatureMap
+from qbench.jit import compiled
 from qbench.stages import perceptron
 
 PairLoss = Callable[[Floats, Floats, Floats], tuple[float, Floats]]
@@ -31,15 +32,25 @@ def rbf_similarity(outputs: Floats) -> tuple[Floats, Floats]:
     return similarities, np.hstack([-slopes, slopes]).reshape(outputs.shape)
 
 
+@compiled
+def _squared_error(similarities: Floats, targets: Floats, slopes: Floats) -> tuple[float, Floats]:
+    """The loss, and its gradient by the outputs. Compiled, as numpy's calls would cost more."""
+    loss, by_output = 0.0, np.empty(slopes.shape)
+    for row in range(len(slopes)):
+        error = similarities[row // 2] - targets[row // 2]
+        loss += error * error / len(slopes)
+        for column in range(slopes.shape[1]):
+            by_output[row, column] = slopes[row, column] * (error * (2 / len(targets)))
+    return loss, by_output
+
+
 def pair_loss(sizes: Ints, similarity: PairFidelities) -> PairLoss:
     """The loss and its gradient, from weights, rows in consecutive pairs, and their targets."""
 
     def evaluate(weights: Floats, rows: Floats, targets: Floats) -> tuple[float, Floats]:
         outputs, activations = perceptron.forward(sizes, weights, rows)
-        similarities, by_output = similarity(outputs)
-        errors = similarities - targets
-        by_output *= (errors * (2 / len(errors))).repeat(2)[:, None]
-        gradient = perceptron.backward(sizes, weights, activations, by_output)
-        return errors.dot(errors) / len(errors), gradient
+        similarities, slopes = similarity(outputs)
+        loss, by_output = _squared_error(similarities, targets, slopes)
+        return loss, perceptron.backward(sizes, weights, activations, by_output)
 
     return evaluate
