@@ -131,6 +131,26 @@ def test_what_cannot_work_is_refused():
             quick(**{name: 10**12}).fit(X, Y)
 
 
+class Minimising(Neal):
+    def thermal(self, *job):
+        return self.annealed(*job)
+
+
+@pytest.mark.parametrize(
+    ("backend", "strays"),
+    [
+        ("neal", False),
+        (Minimising(minimising_sweeps=20), True),
+        ({"name": "neal", "sweeps": 1}, True),
+        pytest.param(MOCK | {"chain_strength": 2}, True, marks=pytest.mark.slow),
+    ],
+    ids=["thermal", "minimising", "unmixed", "frozen chains"],
+)
+def test_samples_that_are_not_thermal_are_noted(backend, strays):
+    fitted = QBM(backend=backend, epochs=15, random_state=0).fit(*load_wine(return_X_y=True))
+    assert any("strayed" in note for note in fitted.notes_) == strays
+
+
 class Scrambled(Neal):
     """Returns the same reads, merged, with rows and columns in another order."""
 

@@ -1,6 +1,7 @@
 """D-Wave's quantum annealers. Written against their mock, and never yet run on one."""
 
 from functools import cached_property
+from io import BytesIO
 from typing import Annotated, Any, Literal
 
 import dimod
@@ -11,6 +12,7 @@ from dwave.system import DWaveSampler
 from dwave.system.temperatures import maximum_pseudolikelihood_temperature
 from dwave.system.testing import MockDWaveSampler
 
+from qbench.atomic import write_atomically
 from qbench.backends.annealers.base import DimodAnnealer, states_of
 from qbench.backends.annealers.embedding import Embedding, require_in_range
 from qbench.backends.annealers.neal import thermal_settings
@@ -21,7 +23,7 @@ from qbench.parameters import Positive
 from qbench.resources import allowance, require_approval
 
 MOCK = "mock"
-_MOCK_BETA = 3.0
+_MOCK_BETA = 2.0
 _MOCK_SWEEPS = 100
 _MOST_READS = 10_000
 _MOST_COUPLERS = 42_000  # of the largest processors, before any go into chains
@@ -129,15 +131,15 @@ class DWave(DimodAnnealer):
             self._sampler.substitute_kwargs = {"seed": seed, **thermal}
             return states_of(self._sampler.sample(problem, **settings))
         folder, chip = allowance().job_folder, self._sampler.properties["chip_id"]
-        key = digest(chip, problem.to_serializable(), settings, seed)
-        if folder and (folder / f"dwave-{key}.npy").exists():
-            return np.load(folder / f"dwave-{key}.npy")
+        name = f"dwave-{digest(chip, problem.to_serializable(), settings, seed)}.npy"
+        if folder and (folder / name).exists():
+            return np.load(folder / name)
         require_approval(self.label)
         states = states_of(self._sampler.sample(problem, label="qbench", **settings))
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
-            np.save(folder / f"dwave-{key}.part.npy", states)
-            (folder / f"dwave-{key}.part.npy").replace(folder / f"dwave-{key}.npy")
+            np.save(content := BytesIO(), states)
+            write_atomically(folder / name, content.getvalue())
         return states
 
     def sample_cost(self, visible: int, hidden: int, reads: int) -> Cost:

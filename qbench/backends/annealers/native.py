@@ -20,6 +20,10 @@ _MOST_ENUMERATED_VARIABLES = 12
 _BURN_IN_SWEEPS = 100
 
 
+def is_enumerable(machine: Floats) -> bool:
+    return min(machine.shape) - 1 <= _MOST_ENUMERATED_UNITS
+
+
 class Native(DimodAnnealer):
     """The classical control: exact where the problem is small, else Gibbs sampling or tabu search.
 
@@ -41,7 +45,7 @@ class Native(DimodAnnealer):
     def sample(
         self, machine: Floats, reads: int, rng: np.random.Generator
     ) -> tuple[Floats, Floats]:
-        if min(machine.shape) - 1 > _MOST_ENUMERATED_UNITS:
+        if not is_enumerable(machine):
             return self._gibbs(machine, reads, rng)
         if machine.shape[1] > len(machine):
             return self.sample(machine.T.copy(), reads, rng)[::-1]

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from qbench.arrays import Floats, Ints
 from qbench.backends.annealers.base import Annealer, new_annealer
+from qbench.backends.annealers.bias import BiasWatch
 from qbench.backends.annealers.machine import as_bqm, ascend, free_energy, hidden_means
 from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
@@ -100,9 +101,10 @@ class QBM(ClassifierMixin, Stage):
         machine, field = self.machine_, float(annealer.transverse_field)
         weights, notes, history = machine[1:, 1:], set(), []
         size, per_epoch = self._batching(len(rows))
-        updates = self.epochs * per_epoch
+        updates, watch = self.epochs * per_epoch, BiasWatch(annealer, machine)
         for done, batch in enumerate(self._batches(labels, size, per_epoch, rng)):
             samples = annealer.sample(machine, self.reads, rng)
+            watch.see(machine, samples)
             rate = self.learning_rate * (1 - done / updates if self.schedule == "linear" else 1.0)
             ascend(machine, self._encoded(rows.take(batch, axis=0)), samples, field, rate)
             if (limit := annealer.largest_weight) < inf and np.abs(weights).max() > limit:
@@ -110,6 +112,8 @@ class QBM(ClassifierMixin, Stage):
                 notes.add("weights were clipped to the range of the device")
             if (done + 1) % per_epoch == 0:
                 history.append(machine.copy())
+        if watch.biased:
+            notes.add("the annealer's samples strayed from the Boltzmann distribution")
         self.transverse_field_ = field
         self.history_ = np.array(history)
         self.notes_ = sorted({*notes, *annealer.notes})
