@@ -9,12 +9,12 @@ from qbench.arrays import Floats, Ints
 from qbench.data.assemble import FILE_COLUMN
 from qbench.data.cohort import Cohort
 from qbench.data.dataset import Dataset, Finding
+from qbench.data.pictures import PICTURE_SIZE
 from qbench.data.shift import shift_findings
 from qbench.data.spec import DatasetSpec
 from qbench.data.words import counted
 from qbench.errors import listing
 
-PICTURE_SIZE = "original size"
 _ERRORS_ALLOWED = 0.05
 _CELLS_SORTED = 1_000_000
 _SHUFFLES = 199

@@ -8,6 +8,7 @@ from qbench.arrays import Floats, Ints
 from qbench.data import groups as grouping
 from qbench.data.dataset import Finding
 from qbench.data.labels import Labelled
+from qbench.data.pictures import lookalikes
 from qbench.data.spec import DatasetSpec, Grouping
 from qbench.data.words import counted
 from qbench.errors import UserError, listing
@@ -86,10 +87,8 @@ class Relatives:
         if not len(columns):
             return rows, []
         first, what = grouping.copies(parts, columns), "Rows that repeat another"
-        if side := self._train.cohort.table.image_size:
-            from qbench.data.pictures import lookalikes
-
-            alike = lookalikes(np.vstack([X[:, columns] for X in parts]), side)
+        if self._train.cohort.table.image_size:
+            alike = lookalikes(np.vstack([X[:, columns] for X in parts]))
             first = grouping.numbered((grouping.merged([first, alike], len(y)) + 1).tolist())
             what = "Images that repeat another, perhaps resized or saved anew"
         elif grouping.alike_by_chance(parts[0], columns, first[:count]):

@@ -15,6 +15,7 @@ from qbench.errors import UserError
 
 FIRST_ROWS = 200
 _CELLS_SEEN = 50_000
+_RULE = re.compile(r'[\s,;|"]*+|[\s,;|"+:]*+[-=_]{3}[-=_\s,;|"+:]*+')
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 
@@ -26,6 +27,11 @@ class Header:
 
 def is_comment(first_cell: str) -> bool:
     return first_cell.startswith(("#", "!")) and not first_cell[1:2].isdigit()
+
+
+def is_rule(text: str) -> bool:
+    """Whether it is empty but for separators and ruled lines."""
+    return bool(_RULE.fullmatch(text))
 
 
 def _extent(row: Sequence[str]) -> int:

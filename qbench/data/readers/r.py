@@ -1,7 +1,6 @@
 """R's own files, by rdata."""
 
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +9,10 @@ import pandas as pd
 import rdata
 
 from qbench.data.files import Options, unpacked
-from qbench.data.readers.variables import table_of
+from qbench.data.readers.variables import flattened, table_of
 from qbench.data.table import Table, require_room, text_of
 
 _CHUNK_BYTES = 1 << 24
-
-
-def _objects(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    """Whatever lists hold, under its own name."""
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _objects(str(key), item)
-    else:
-        yield name, value
 
 
 def _names(array: Any, axis: int) -> list[str] | None:
@@ -48,7 +38,7 @@ def read(path: Path, options: Options) -> Table:
         parsed = rdata.parser.parse_data(bytes(content))
         found = rdata.conversion.convert(parsed, default_encoding="utf_8")
     matrices, vectors = {}, {}
-    for name, value in _objects(path.stem, found):
+    for name, value in flattened(path.stem, found):
         if isinstance(value, pd.DataFrame):
             matrices[name] = Table.of_frame(value)
         elif getattr(value, "ndim", 0) == 2:

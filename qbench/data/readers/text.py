@@ -9,14 +9,20 @@ from pathlib import Path
 
 from qbench.data.files import Options
 from qbench.data.readers.cells import QUOTED_SEPARATOR, cells_of_lines
-from qbench.data.readers.layout import FIRST_ROWS, decimal_of, header_of, is_comment, trimmed
+from qbench.data.readers.layout import (
+    FIRST_ROWS,
+    decimal_of,
+    header_of,
+    is_comment,
+    is_rule,
+    trimmed,
+)
 from qbench.data.readers.lines import lines_of
 from qbench.data.table import Table, require_room
 from qbench.errors import UserError
 
 _SEPARATORS = "\t;,| "  # the earlier wins a tie, as between semicolons and decimal commas
 _CHARACTERS_SEEN = 1_000_000
-_NOTHING = re.compile(r'[\s,;|"]*|[\s,;|"+:]*[-=_]{3}[-=_\s,;|"+:]*')
 
 Numbered = Iterator[tuple[int, str]]
 
@@ -78,7 +84,7 @@ def _even(path: Path, records: Numbered, separator: str, width: int) -> Iterator
             kept, *extra = record.rsplit(separator, count - width)
             if not "".join(extra).strip():
                 record, count = kept, width
-        if _NOTHING.fullmatch(record) or (count != width and is_comment(record)):
+        if is_rule(record) or (count != width and is_comment(record)):
             continue
         if count == 1 < width and " " in record.strip():
             note = note or (number, count)
@@ -99,7 +105,7 @@ def _even(path: Path, records: Numbered, separator: str, width: int) -> Iterator
 def _first(lines: Numbered) -> list[tuple[int, str]]:
     first, size = [], 0
     for number, line in lines:
-        if not _NOTHING.fullmatch(line):
+        if not is_rule(line):
             first.append((number, line))
             size += len(line)
         if len(first) >= FIRST_ROWS or (size > _CHARACTERS_SEEN and len(first) > 8):

@@ -1,5 +1,6 @@
 """One table from the named arrays of an R or MATLAB workspace."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,15 @@ import numpy as np
 from qbench.data.files import Options, chosen_table
 from qbench.data.orientation import transposed
 from qbench.data.table import Table, text_of
+
+
+def flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """Whatever lists and structures hold, under its own name."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from flattened(str(key), item)
+    else:
+        yield name, value
 
 
 def table_of(

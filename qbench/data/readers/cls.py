@@ -1,0 +1,34 @@
+"""GenePattern's file of classes, which goes with a GCT matrix."""
+
+from pathlib import Path
+
+from qbench.data.files import Options
+from qbench.data.readers.lines import lines_of
+from qbench.data.table import Table
+from qbench.errors import UserError, listing
+
+LABEL = "class"
+
+
+def read(path: Path, options: Options) -> Table:
+    """CLS: one column, `class`, in the order of the matrix's samples."""
+    lines = [line.strip() for line in lines_of(path) if line.strip()]
+    sizes = lines[0].split() if lines else []
+    if len(lines) < 3 or len(sizes) < 2 or not sizes[0].isdecimal() or lines[1][0] != "#":
+        raise UserError(
+            f"{path} is no CLS file of classes, which has three lines: the counts, `#` and the"
+            " classes' names, and a label for each sample."
+        )
+    names, labels = lines[1][1:].split(), " ".join(lines[2:]).split()
+    used = list(dict.fromkeys(labels))
+    if len(labels) != int(sizes[0]) or len(used) > len(names):
+        raise UserError(
+            f"{path} announces {sizes[0]} samples of {listing(names)}, but has {len(labels)} labels"
+            f" of {listing(used)}."
+        )
+    if not set(used) <= set(names):
+        # Numbers count the names from 0. Other symbols take the names in order of appearance.
+        numbers = [str(number) for number in range(len(names))]
+        name_of = dict(zip(numbers if set(used) <= set(numbers) else used, names, strict=False))
+        labels = [name_of[label] for label in labels]
+    return Table.of_columns({LABEL: labels}, len(labels), label=LABEL)

@@ -1,0 +1,46 @@
+"""GenePattern's matrix of genes by samples."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from qbench.data.files import Options, plain_name, read_table
+from qbench.data.readers.lines import lines_of
+from qbench.data.readers.text import table_of
+from qbench.data.table import Table, side_by_side
+from qbench.errors import UserError
+
+
+def _classes_beside(path: Path, samples: int) -> Table | None:
+    """The CLS file of the same name, or else the one whose name is the longest start of this one."""
+    stem = plain_name(path).stem
+    beside = [file for file in sorted(path.parent.glob("*.cls")) if stem.startswith(file.stem)]
+    found = read_table(max(beside, key=lambda file: len(file.stem)), Options()) if beside else None
+    return found if found and len(found) == samples else None
+
+
+def read(path: Path, options: Options) -> Table:
+    """GCT 1.2 or 1.3, with the classes of a CLS file of the same name beside it."""
+    lines = enumerate(lines_of(path), 1)
+    version, sizes = (next(lines, (0, ""))[1].split() for _ in range(2))
+    if version not in (["#1.2"], ["#1.3"]) or len(sizes) != (2 if version == ["#1.2"] else 4):
+        raise UserError(f"{path} is no GCT file, which begins with #1.2 or #1.3 and then its size.")
+    genes, samples, about_genes, about_samples = [*map(int, sizes), 1, 0][:4]
+    table = table_of(path, lines, options, "\t")
+    rows, columns = len(table) - about_samples, len(table.columns) - 1 - about_genes
+    if (rows, columns) != (genes, samples):
+        raise UserError(
+            f"{path} announces {genes:,} genes and {samples:,} samples, but has {rows:,} and"
+            f" {columns:,}."
+        )
+    names, cells = table.text(0), table.cells[:, 1 + about_genes :].T
+    notes = replace(table, columns=names[:about_samples], cells=cells[:, :about_samples])
+    classes = _classes_beside(path, samples)
+    return replace(
+        table,
+        columns=names[about_samples:],
+        cells=cells[:, about_samples:],
+        ids=table.columns[1 + about_genes :],
+        notes=side_by_side([notes, classes]) if classes else notes,
+        oriented=True,
+        label=classes.label if classes else None,
+    )
