@@ -10,13 +10,14 @@ from qbench.data.assemble import FILE_COLUMN
 from qbench.data.cohort import Cohort
 from qbench.data.dataset import Dataset, Finding
 from qbench.data.pictures import PICTURE_SIZE
-from qbench.data.shift import shift_findings
+from qbench.data.shift import moments, shift_findings
 from qbench.data.spec import DatasetSpec
 from qbench.data.words import counted
 from qbench.errors import listing
 
 _ERRORS_ALLOWED = 0.05
 _CELLS_SORTED = 1_000_000
+_WIDE = 200
 _SHUFFLES = 199
 _NOTABLE_GAIN = 0.3  # of the way from chance to perfect
 
@@ -60,9 +61,7 @@ def _likeliest(X: Floats, y: Ints) -> Ints:
         own = slice(start, start + step)
         part = X[:, own] - X[:, own].mean(axis=0)
         if np.isnan(part[0]).any():
-            part = np.nan_to_num(
-                X[:, own] - np.nansum(X[:, own], 0) / np.maximum((X[:, own] == X[:, own]).sum(0), 1)
-            )
+            part = np.nan_to_num(X[:, own] - moments(X[:, own])[0])
         sums[:, own], squares[own] = members @ part, np.einsum("ij,ij->j", part, part)
     explained = (sums**2 / np.maximum(members.sum(axis=1), 1)[:, None]).sum(axis=0)
     return np.sort(np.argsort(-explained / np.maximum(squares, 1e-300))[:room])
@@ -94,6 +93,9 @@ def _giveaways(dataset: Dataset) -> list[Finding]:
     if not found:
         return []
     shown = ", ".join(list(found)[:5]) + f" and {len(found) - 5:,} more" * (len(found) > 5)
+    if len(found) > 5 and len(dataset.features) > _WIDE:
+        text = f"The task is easy, as each of many features separates a class alone: {shown}."
+        return [Finding(code="easy", text=text)]
     text = (
         f"One feature alone gives the label away, for at least {1 - _ERRORS_ALLOWED:.0%} of each"
         f" side: {shown}. A true marker may, but `drop` any that was derived from the label."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from math import isnan
 
 import numpy as np
 
@@ -16,6 +17,9 @@ _ID_NAME = re.compile(
     rf"({_PATIENT}|samples?|specimen|row|record){_SUFFIX}|(.* )?(id|identifier|barcode|accession)"
     r"|id .*|index|idx|no|nr|number|name|pid|mrn|unnamed \d+|"
 )
+_SAMPLE_NAME = re.compile(rf"(samples?|specimen){_SUFFIX}|id|")
+_CODE = re.compile(r"[A-Za-z][-\w. ]*\d\w?")
+FEWEST_IDS = 6
 _FEWEST_COUNTED = 10
 _COLUMNS_SEEN = 50
 
@@ -38,16 +42,22 @@ def _is_whole(text: str) -> bool:
 
 
 def id_column(table: Table, wanted: Collection[str]) -> int | None:
-    """A column of distinct values that is called an id, or else a first column of names."""
+    """The column that best tells rows apart, of those whose name, place or values say `id`."""
     candidates = []
     for place, name in enumerate(table.columns[:_COLUMNS_SEEN]):
-        if name in wanted or not (is_id_name(name) or place == 0):
+        worded = holds_word(table.cells[:, place]).any()
+        if name in wanted or not (worded or is_id_name(name)):
             continue
         values = set(table.text(place)) - {""}
-        words = sum(np.isnan(number_of(v)) and np.isnan(number_of(v, ",")) for v in values)
-        named = is_id_name(name) and (words or all(map(_is_whole, values)))
-        worded = 2 * words > len(values) and holds_word(table.cells[:, place]).any()
-        if (named or worded) and 2 * len(values) > len(table):
+        words = [v for v in values if isnan(number_of(v)) and isnan(number_of(v, ","))]
+        named = is_id_name(name) and bool(words or all(map(_is_whole, values)))
+        first = place == 0 and 2 * len(words) > len(values)
+        barcodes = 2 * sum(word[:4].upper() == "TCGA" for word in words) > len(values)
+        # Ids may repeat, but so does a column of sites, and that one must not become the ids.
+        coded = first and all(_CODE.fullmatch(word) for word in words)
+        may_repeat = barcodes or coded or (named and _SAMPLE_NAME.fullmatch(_spaced(name)))
+        enough = may_repeat and len(values) >= _FEWEST_COUNTED
+        if (named or first or barcodes) and (enough or 2 * len(values) > len(table)):
             candidates.append((-len(values), place))
     return min(candidates)[1] if candidates else None
 

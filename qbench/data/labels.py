@@ -20,12 +20,13 @@ _OBVIOUS = ({"0", "1"}, {"false", "true"})
 @dataclass(frozen=True)
 class Labelled:
     cohort: Cohort
+    spec: DatasetSpec
     column: int
     labels: list[str]
 
     def take(self, rows: Ints, *findings: Finding) -> "Labelled":
         cohort = self.cohort.take(rows, *findings)
-        return Labelled(cohort, self.column, [self.labels[row] for row in rows])
+        return Labelled(cohort, self.spec, self.column, [self.labels[row] for row in rows])
 
 
 def tally(labels: Sequence[str]) -> str:
@@ -98,7 +99,7 @@ def labelled(cohort: Cohort, spec: DatasetSpec, *, every_class: bool = True) -> 
         text = f"`sample` keeps {spec.sample:,} of {len(rows):,} rows."
         findings.append(Finding(code="sample", text=text))
         rows = rows[_subset([labels[row] for row in rows], spec.sample, spec.sample_seed)]
-    return Labelled(cohort, column, labels).take(rows, *findings)
+    return Labelled(cohort, spec, column, labels).take(rows, *findings)
 
 
 def _in_order(label: str) -> tuple[float, str]:

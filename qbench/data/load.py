@@ -7,15 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from qbench.arrays import Floats, Ints
-from qbench.data import audit, catalogue
+from qbench.data import catalogue
 from qbench.data.assemble import cohort_of, read_cohort
+from qbench.data.audit import audited
 from qbench.data.cohort import Cohort
 from qbench.data.dataset import Dataset, FeatureChoice
 from qbench.data.features import choose_features
 from qbench.data.labels import Labelled, classes_of, labelled, tally
 from qbench.data.relatives import Relatives
 from qbench.data.shift import reference_of
-from qbench.data.spec import DatasetSpec
+from qbench.data.spec import CohortSpec, DatasetSpec
 from qbench.data.table import Table
 from qbench.data.words import label_key
 from qbench.errors import UserError, listing
@@ -60,66 +61,93 @@ def read(spec: DatasetSpec, folder: Path) -> Cohort:
     raise UserError("a dataset needs a `path`, or a `name` from `qbench list datasets`.")
 
 
-def _test_cohort(spec: DatasetSpec, folder: Path) -> tuple[Labelled, DatasetSpec]:
-    assert spec.test is not None
-    given = spec.test.model_fields_set
-    if not given & {"path", "where", "table"}:
-        raise UserError(
-            "the test cohort needs a `path`, `table` or `where` of its own.", key=("test",)
-        )
-    own = spec.model_copy(update={"sample": None}).overridden_by(spec.test)
+def _test_cohort(spec: DatasetSpec, test: CohortSpec, folder: Path) -> Labelled:
+    given = test.model_fields_set
+    own = spec.model_copy(update={"sample": None}).overridden_by(test)
     try:
+        if not given & {"path", "where", "table"}:
+            raise UserError("give it a `path`, `table` or `where` of its own.")
         cohort = read(own, folder)
         # A second study seldom has the first one's column of plates or patients.
-        inherited = {
-            "batch": own.batch,
-            "group": own.group and not own.ungrouped and own.group.column,
-        }
-        lacking = [k for k, name in inherited.items() if name and cohort.columns.place(name) < 0]
-        own = own.model_copy(update={key: None for key in lacking if key not in given})
-        return labelled(cohort, own, every_class=False), own
+        named = {"batch": own.batch, "group": own.group and not own.ungrouped and own.group.column}
+        lacking = {key for key, name in named.items() if name and cohort.columns.place(name) < 0}
+        own = own.model_copy(update=dict.fromkeys(lacking - given))
+        return labelled(cohort, own, every_class=False)
     except UserError as error:
         raise UserError(f"in the test cohort: {error}", key=("test", *error.key)) from None
 
 
-def _test_codes(test: Labelled, spec: DatasetSpec, classes: tuple[str, ...]) -> Ints:
-    assert spec.test is not None
-    if spec.test.positive and len(classes) == 2:
-        classes = classes_of(test.labels, spec.test.positive)
+def _codes(side: Labelled, classes: tuple[str, ...], positive: str | None) -> Ints:
+    """A test cohort with a `positive` of its own may call both classes by other names."""
+    if side.spec.positive != positive and len(classes) == 2:
+        classes = classes_of(side.labels, side.spec.positive)
     code_of = {label_key(label): code for code, label in enumerate(classes)}
-    codes = {label: code_of.get(label_key(label), -1) for label in set(test.labels)}
-    if strange := [label for label in test.labels if codes[label] < 0]:
+    codes = {label: code_of.get(label_key(label), -1) for label in set(side.labels)}
+    if strange := [label for label in side.labels if codes[label] < 0]:
         raise UserError(
             f"the test cohort has labels that the training cohort ({listing(classes)}) lacks:"
             f" {tally(strange)}. Under `test`, choose or rename labels with `classes`, or give"
             " its own `positive`.",
             key=("test",),
         )
-    return np.array([codes[label] for label in test.labels])
+    return np.array([codes[label] for label in side.labels])
 
 
-def _roles(side: Labelled, spec: DatasetSpec, relatives: Relatives) -> dict[int, str]:
-    cohort = side.cohort
-    named = {"id": cohort.id_name, "group": relatives.column, "batch": spec.batch}
-    roles = {cohort.columns.place(name): role for role, name in named.items() if name}
-    return roles | {side.column: "label"}
+def _roles(train: Labelled, group: str | None) -> dict[int, str]:
+    named = {"id": train.cohort.id_name, "group": group, "batch": train.spec.batch}
+    roles = {train.cohort.columns.place(name): role for role, name in named.items() if name}
+    return roles | {train.column: "label"}
 
 
-def _dataset(
-    side: Labelled, spec: DatasetSpec, X: Floats, y: Ints, groups: Ints, like: Dataset | None
+def dataset_of(
+    cohort: Cohort, spec: DatasetSpec, folder: Path, choices: Collection[FeatureChoice] = (None,)
 ) -> Dataset:
-    cohort = side.cohort
-    batches = tuple(cohort.values(spec.batch, spec.missing, "batch")) if spec.batch else None
-    return Dataset(
-        name=cohort.source,
-        X=X,
-        y=y,
-        classes=like.classes if like else (),
-        features=like.features if like else (),
-        samples=tuple(cohort.samples),
-        groups=np.unique(groups, return_inverse=True)[1],
-        batches=batches,
+    """Give each column of a cohort its role, and audit the result."""
+    train = labelled(cohort, spec)
+    classes = classes_of(train.labels, spec.positive)
+    test = spec.test and _test_cohort(spec, spec.test, folder)
+    sides = [train, test] if test else [train]
+    relatives = Relatives(sides)
+    roles = _roles(train, relatives.column)
+    chosen = choose_features(train.cohort, spec, choices, roles, test and test.cohort)
+    encoding, width = chosen.encoding, len(chosen.encoding.features)
+    if test:
+        encoding.require_same_order(test.cohort)
+    parts = [replace(encoding, missing=side.spec.missing).matrix(side.cohort) for side in sides]
+    y = np.concatenate([_codes(side, classes, spec.positive) for side in sides])
+    own = chosen.columns_of[None] if len(chosen.columns_of.get(None, ())) else np.arange(width)
+    groups, kept = relatives.grouped(parts, y, own)
+
+    def side_of(side: Labelled, X: Floats, rows: Ints) -> Dataset:
+        batch = side.spec.batch
+        return Dataset(
+            name=side.cohort.source,
+            X=X,
+            y=y[rows],
+            classes=classes,
+            features=tuple(encoding.features),
+            samples=tuple(side.cohort.samples),
+            groups=np.unique(groups[rows], return_inverse=True)[1],
+            batches=tuple(side.cohort.values(batch, spec.missing, "batch")) if batch else None,
+        )
+
+    other = test and side_of(test, parts[1], np.arange(len(parts[0]), len(y)))
+    train, X = train.take(kept), parts[0] if len(kept) == len(parts[0]) else parts[0][kept]
+    recipe = {
+        "features": list(encoding.features),
+        "levels": encoding.levels,
+        "missing": list(spec.missing),
+        "id": train.cohort.id_name,
+        "image_size": train.cohort.table.image_size,
+        "reference": reference_of(X, encoding.features, [own, *chosen.columns_of.values()]),
+    }
+    dataset = replace(
+        side_of(train, X, kept), test=other, columns_of=chosen.columns_of, recipe=recipe
     )
+    findings = [*train.cohort.findings, *chosen.findings, *relatives.findings]
+    for each in test.cohort.findings if test else ():
+        findings.append(replace(each, text=f"In the test cohort: {each.text}"))
+    return replace(dataset, findings=tuple(audited(dataset, train.cohort, spec, findings)))
 
 
 def load_dataset(
@@ -130,54 +158,3 @@ def load_dataset(
     spec = _with_entry(spec, entry) if entry else spec
     dataset = dataset_of(read(spec, folder), spec, folder, choices)
     return replace(dataset, name=spec.name, caveat=entry.caveat) if entry and spec.name else dataset
-
-
-def dataset_of(
-    cohort: Cohort, spec: DatasetSpec, folder: Path, choices: Collection[FeatureChoice] = (None,)
-) -> Dataset:
-    train = labelled(cohort, spec)
-    classes = classes_of(train.labels, spec.positive)
-    sides = [(train, spec), *([_test_cohort(spec, folder)] if spec.test else [])]
-    other = sides[1][0].cohort if spec.test else None
-    relatives = Relatives(sides)
-    chosen = choose_features(train.cohort, spec, choices, _roles(train, spec, relatives), other)
-    encoding = chosen.encoding
-    parts = [encoding.matrix(train.cohort)]
-    code_of = {label: code for code, label in enumerate(classes)}
-    codes = [np.array([code_of[label] for label in train.labels])]
-    if other is not None:
-        encoding.require_same_order(other)
-        parts.append(replace(encoding, missing=sides[1][1].missing).matrix(other))
-        codes.append(_test_codes(sides[1][0], spec, classes))
-    own = chosen.columns_of.get(None, np.arange(len(encoding.features)))
-    groups, kept, related = relatives.grouped(parts, codes, own)
-    if len(kept) < len(train.labels):
-        train, parts[0], codes[0], groups[0] = (
-            train.take(kept),
-            parts[0][kept],
-            codes[0][kept],
-            groups[0][kept],
-        )
-    dataset = replace(
-        _dataset(train, spec, parts[0], codes[0], groups[0], None),
-        classes=classes,
-        features=tuple(encoding.features),
-        columns_of=chosen.columns_of,
-        recipe={
-            "features": list(encoding.features),
-            "levels": encoding.levels,
-            "reference": reference_of(
-                parts[0], encoding.features, [own, *chosen.columns_of.values()]
-            ),
-            "missing": list(spec.missing),
-            "id": train.cohort.id_name,
-            "image_size": train.cohort.table.image_size,
-        },
-    )
-    findings = [*train.cohort.findings, *chosen.findings, *related]
-    if other is not None:
-        dataset = replace(dataset, test=_dataset(*sides[1], parts[1], codes[1], groups[1], dataset))
-        findings += [
-            replace(each, text=f"In the test cohort: {each.text}") for each in other.findings
-        ]
-    return replace(dataset, findings=tuple(audit.audited(dataset, train.cohort, spec, findings)))

@@ -4,149 +4,131 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from qbench.arrays import Floats, Ints
-from qbench.data import groups as grouping
+from qbench.arrays import Bools, Floats, Ints
+from qbench.data.annotations import patient_of
 from qbench.data.dataset import Finding
+from qbench.data.groups import alike_by_chance, copies, group_keys, grouping_of, linked, merged
 from qbench.data.labels import Labelled
 from qbench.data.pictures import lookalikes
-from qbench.data.spec import DatasetSpec, Grouping
 from qbench.data.words import counted
-from qbench.errors import UserError, listing
+from qbench.errors import UserError
 
-_EXAMPLES = 3
+_EXAMPLES = 2
 
 
 def _counts_from_start(keys: Sequence[str]) -> bool:
-    """Ids 1, 2, 3 … in two files are two files' row numbers."""
     return all(key.isdigit() for key in keys) and not {"0", "1"}.isdisjoint(keys)
 
 
-def _joined(keys: Sequence[Sequence[str]], *, one_file: bool) -> Ints:
-    apart = not one_file and all(map(_counts_from_start, keys))
-    return grouping.numbered(
-        [key and (side * apart, key) for side, own in enumerate(keys) for key in own]
-    )
+def _across(keys: Sequence[Sequence[str]], *, comparable: bool) -> Ints:
+    """Two files that each count 1, 2, 3 … do not mean the same patients by that."""
+    apart = not comparable and all(map(_counts_from_start, keys))
+    return linked([key and (side * apart, key) for side, own in enumerate(keys) for key in own])
+
+
+def _repeats(link: Ints) -> Ints:
+    return np.flatnonzero(link != np.arange(len(link)))
 
 
 class Relatives:
-    """The training cohort comes first in `sides`, and then any test cohort."""
+    """Rows are numbered through the training cohort, and then through any test cohort."""
 
-    def __init__(self, sides: Sequence[tuple[Labelled, DatasetSpec]]) -> None:
-        self._sides, (self._train, self._spec) = sides, sides[0]
-        self._samples = [sample for side, _ in sides for sample in side.cohort.samples]
-        self._groupings = [self._grouping(side, spec) for side, spec in sides]
+    def __init__(self, sides: Sequence[Labelled]) -> None:
+        self._sides, self._train, self._count = sides, sides[0].cohort, len(sides[0].labels)
+        self._ungrouped = sides[0].spec.ungrouped
+        self._samples = [sample for side in sides for sample in side.cohort.samples]
+        self._groupings = [grouping_of(side.cohort, side.spec, side.column) for side in sides]
+        if sides[-1].spec.ungrouped and not self._ungrouped:
+            self._groupings[-1] = None
         self.column = self._groupings[0] and self._groupings[0].column
+        self.findings: list[Finding] = []
 
-    @staticmethod
-    def _grouping(side: Labelled, spec: DatasetSpec) -> Grouping | None:
-        if spec.group and not spec.ungrouped:
-            return spec.group
-        place = grouping.patient_column(side.cohort, side.column)
-        return None if place is None else Grouping(column=side.cohort.columns.names[place])
+    def _named_links(self) -> dict[str, Ints]:
+        by_column, by_id = [], []
+        for side, group in zip(self._sides, self._groupings, strict=True):
+            nothing = [""] * len(side.labels)
+            by_column.append(group_keys(side.cohort, side.spec, group) if group else nothing)
+            by_id.append(list(map(patient_of, side.cohort.ids or nothing)))
+        one_file = len({(side.spec.path, side.spec.table) for side in self._sides}) == 1
+        told, own = self._sides[0].spec.group, self._groupings[0]
+        guessed = own and own.pattern and not (told and told.pattern)
+        cause = f"by {self.column!r}" + " without its last letter" * bool(guessed)
+        return {
+            cause: _across(by_column, comparable=one_file or told is not None),
+            "by their ids": _across(by_id, comparable=one_file),
+        }
 
-    def _by_name(self) -> list[Ints]:
-        by_column = [
-            grouping.group_keys(side.cohort, spec, group) if group else [""] * len(side.labels)
-            for (side, spec), group in zip(self._sides, self._groupings, strict=True)
-        ]
-        by_id = [grouping.id_keys(side.cohort) for side, _ in self._sides]
-        one_file = len({(spec.path, spec.table) for _, spec in self._sides}) == 1
-        # A column that the user names as the patient means the same in both cohorts.
-        named = self._spec.group is not None
-        return [_joined(by_column, one_file=one_file or named), _joined(by_id, one_file=one_file)]
-
-    def _examples(self, first: Ints, rows: Ints) -> str:
-        named = ([self._samples[first[row]], self._samples[row]] for row in rows[:_EXAMPLES])
+    def _examples(self, link: Ints, rows: Ints) -> str:
+        named = ([self._samples[link[row]], self._samples[row]] for row in rows[:_EXAMPLES])
         pairs = [" = ".join(dict.fromkeys(pair)) for pair in named]
-        return listing(pairs) + ", …" * (len(rows) > _EXAMPLES)
+        return "; ".join(pairs) + "; …" * (len(rows) > _EXAMPLES)
 
-    def _about_copies(self, first: Ints, y: Ints, what: str, code: str) -> list[Finding]:
-        repeats = np.flatnonzero(first != np.arange(len(first)))
-        if not len(repeats):
-            return []
-        ungrouped = self._spec.ungrouped
-        fate = (
-            "With `group: none` they can straddle a split."
-            if ungrouped
-            else "Each stays with its original."
-        )
-        text = f"{what}: {len(repeats):,} ({self._examples(first, repeats)}). {fate}"
-        findings = [Finding(code=code, text=text, warning=ungrouped)]
-        if len(clashes := repeats[y[repeats] != y[first[repeats]]]):
+    def _note(self, code: str, text: str, *, warning: bool = False) -> None:
+        self.findings.append(Finding(code=code, text=text, warning=warning))
+
+    def _copies(self, parts: Sequence[Floats], columns: Ints) -> Ints:
+        first, what = copies(parts, columns), "Rows that repeat another"
+        if self._train.table.image_size:
+            distinct = np.flatnonzero(first == np.arange(len(first)))
+            pixels, alike = np.vstack([X[:, columns] for X in parts]), first.copy()
+            alike[distinct] = distinct[lookalikes(pixels[distinct])]
+            first, what = merged([alike]), "Images that repeat another, or nearly"
+        elif alike_by_chance(parts[0], columns, first[: self._count]):
+            self._note("chance", "With so few values, rows match by chance. They are not grouped.")
+            return np.arange(len(first))
+        if len(repeats := _repeats(first[: self._count])):
+            self._note(
+                "duplicates", f"{what}: {len(repeats):,} ({self._examples(first, repeats)})."
+            )
+        return first
+
+    def _note_conflicts(self, first: Ints, y: Ints) -> None:
+        ids_are_samples = self._train.ids and (self._train.id_name or "") != self.column
+        same_id = linked(self._train.ids if self._train.ids and ids_are_samples else [""] * len(y))
+        same_id = np.r_[same_id[: self._count], self._count : len(y)]
+        original = np.where(y != y[first], first, same_id)
+        if len(clashes := np.flatnonzero(y != y[original])):
             text = (
                 f"The same sample has conflicting labels in {counted(len(clashes), 'case')}"
-                f" ({self._examples(first, clashes)}). All are kept, so some must be scored wrong."
+                f" ({self._examples(original, clashes)}). Each row keeps its label."
             )
-            findings.append(Finding(code="conflicting_labels", text=text, warning=True))
-        return findings
+            self._note("conflicting_labels", text, warning=True)
 
-    def _copies(
-        self, parts: Sequence[Floats], y: Ints, columns: Ints
-    ) -> tuple[Ints, list[Finding]]:
-        count, rows = len(parts[0]), np.arange(len(y))
-        if not len(columns):
-            return rows, []
-        first, what = grouping.copies(parts, columns), "Rows that repeat another"
-        if self._train.cohort.table.image_size:
-            alike = lookalikes(np.vstack([X[:, columns] for X in parts]))
-            first = grouping.numbered((grouping.merged([first, alike], len(y)) + 1).tolist())
-            what = "Images that repeat another, perhaps resized or saved anew"
-        elif grouping.alike_by_chance(parts[0], columns, first[:count]):
-            text = "With so few values, rows are identical by chance. Those are not grouped."
-            return rows, [Finding(code="coincidences", text=text)]
-        return first, self._about_copies(first[:count], y, what, "duplicates")
-
-    def grouped(
-        self, parts: Sequence[Floats], codes: Sequence[Ints], columns: Ints
-    ) -> tuple[list[Ints], Ints, list[Finding]]:
-        """Each side's groups, the training rows that may stay, and findings."""
-        y, count = np.concatenate(codes), len(codes[0])
-        by_column, by_id = self._by_name()
-        first, findings = self._copies(parts, y, columns)
-        same_id = grouping.numbered(self._train.cohort.ids or [""] * count)
-        same_id = np.where(first[:count] == first[same_id], np.arange(count), same_id)
-        if self._train.cohort.id_name != self.column or self.column is None:
-            findings += self._about_copies(
-                same_id, y, "Rows with an earlier row's id", "repeated_ids"
-            )
-        groups = grouping.merged([by_column, by_id, first], len(y))
-        causes = {
-            f"by {self.column!r}": by_column,
-            "by patient or sample id": by_id,
-            "as copies": first,
-        }
-        used = [name for name, link in causes.items() if (link[:count] != np.arange(count)).any()]
-        if used and not self._spec.ungrouped:
-            total = counted(len(np.unique(groups[:count])), "group")
-            text = f"The rows form {total} ({', '.join(used)}), and no split divides a group."
-            findings.insert(0, Finding(code="groups", text=text))
-        elif used and used != ["as copies"]:
-            text = (
-                "Some patients have several rows, and with `group: none` they can straddle a split."
-            )
-            findings.append(Finding(code="ungrouped", text=text, warning=True))
-        shared = np.isin(groups[:count], groups[count:])
-        if shared.any():
-            findings.append(self._about_overlap(groups, shared, codes[0]))
-        if self._spec.ungrouped:
-            return [np.arange(len(own)) for own in codes], np.arange(count), findings
-        return [groups[:count], groups[count:]], np.flatnonzero(~shared), findings
-
-    def _about_overlap(self, groups: Ints, shared: np.ndarray, y: Ints) -> Finding:
-        count, (train, test) = len(shared), (side.cohort.source for side, _ in self._sides)
-        theirs = count + np.flatnonzero(np.isin(groups[count:], groups[:count]))
-        examples = self._examples(grouping.numbered((groups + 1).tolist()), theirs)
+    def _shared(self, groups: Ints, y: Ints) -> Bools:
+        """The training rows that have a relative in the test cohort."""
+        ours, theirs = np.split(groups, [self._count])
+        if not (shared := np.isin(ours, theirs)).any():
+            return shared
+        rows = self._count + np.flatnonzero(theirs < self._count)
         text = (
-            f"The cohorts overlap: {counted(len(theirs), 'row')} of {test} and {shared.sum():,} of"
-            f" {train} are the same patients or copies ({examples})."
+            f"The cohorts overlap: {counted(len(rows), 'row')} of {self._sides[1].cohort.source}"
+            f" and {shared.sum():,} of {self._train.source} are the same patients or copies"
+            f" ({self._examples(groups, rows)})."
         )
-        if self._spec.ungrouped:
-            text += " With `group: none` they stay in training, so the external scores leak."
-            return Finding(code="shared_patients", text=text, warning=True)
-        if len(np.unique(y[~shared])) < len(np.unique(y)):
+        if self._ungrouped:
+            fate = "With `group: none` they stay in training, so the external scores leak."
+            self._note("shared_patients", f"{text} {fate}", warning=True)
+            return np.zeros_like(shared)
+        if len(np.unique(y[: self._count][~shared])) < len(np.unique(y[: self._count])):
             raise UserError(
                 f"{text} Without them, training lacks a class. If equal ids are different people,"
-                " set `id: none` under `test`.",
+                " set `id: none` and `group: none` under `test`.",
                 key=("test",),
             )
-        return Finding(code="shared_patients", text=f"{text} They are left out of training.")
+        self._note("shared_patients", f"{text} They are left out of training.")
+        return shared
+
+    def grouped(self, parts: Sequence[Floats], y: Ints, columns: Ints) -> tuple[Ints, Ints]:
+        """Every row's group, and the training rows that may stay. `columns` are the features."""
+        links = self._named_links() | {"as copies": self._copies(parts, columns)}
+        self._note_conflicts(links["as copies"], y)
+        groups = merged(list(links.values()))
+        kept = np.flatnonzero(~self._shared(groups, y))
+        causes = ", ".join(name for name, link in links.items() if (link[kept] != kept).any())
+        if causes and self._ungrouped:
+            text = f"Some rows belong together ({causes}), but `group: none` lets splits part them."
+            self._note("ungrouped", text, warning=True)
+        elif causes:
+            total = counted(len(np.unique(groups[kept])), "group")
+            self._note("groups", f"The rows form {total} ({causes}), which no split divides.")
+        return np.arange(len(y)) if self._ungrouped else groups, kept

@@ -22,7 +22,7 @@ def _some(columns: Ints) -> Ints:
     return columns[:: max(1, -(-len(columns) // _FEATURES_SEEN))]
 
 
-def _moments(X: Floats, weights: Floats | float = 1.0) -> Floats:
+def moments(X: Floats, weights: Floats | float = 1.0) -> Floats:
     """Each column's mean and standard deviation, without its blanks."""
     shares = np.reshape(weights, (-1, 1)) * ~np.isnan(X)
     shares /= np.maximum(shares.sum(axis=0), 1e-300)
@@ -37,8 +37,8 @@ class _Distance:
     rows: int
 
     @staticmethod
-    def of(moments: Floats, other: Floats) -> "_Distance":
-        mean, spread = moments
+    def of(reference: Floats, other: Floats) -> "_Distance":
+        mean, spread = reference
         with warnings.catch_warnings(action="ignore"):  # of features that are blank or constant
             spread = np.where(spread > 1e-12 * np.abs(mean), spread, np.nan)
             moves = np.abs(np.nanmean(other, axis=0) - mean) / spread
@@ -56,7 +56,7 @@ class _Distance:
         worst = [names[c] for c in np.argsort(-self.moves)[:3] if self.moves[c] > _VERY_FAR]
         return (
             f"the typical feature's mean moves by {np.median(self.moves):,.2f} standard deviations,"
-            f" and its spread is {self.stretch:.2g} times as wide."
+            f" and its spread is {self.stretch:,.3g} times as wide."
         ) + f" Furthest off: {listing(map(repr, worst))}." * bool(worst)
 
 
@@ -67,14 +67,14 @@ def shift_findings(dataset: Dataset) -> list[Finding]:
     # Another mix of classes is no shift, so the training rows are weighted to the test cohort's.
     counts = np.bincount(dataset.y)
     weights = (np.bincount(test.y, minlength=len(counts)) / counts)[dataset.y]
-    distance = _Distance.of(_moments(X, weights), other)
+    distance = _Distance.of(moments(X, weights), other)
     measured = distance.described([dataset.features[column] for column in columns])
     if not distance.large:
         return [Finding(code="cohort_distance", text=f"In the test cohort, {measured}")]
     from qbench.stages.preprocess.rank import ranks
 
     text = f"The test cohort is shifted: {measured} A model may put all of it in one class. "
-    if len(columns) < 3 or _Distance.of(_moments(ranks(X), weights), ranks(other)).large:
+    if len(columns) < 3 or _Distance.of(moments(ranks(X), weights), ranks(other)).large:
         text += "Bring both to one scale and units: `rank` in `preprocess` would not be enough."
         return [Finding(code="shift", text=text, warning=True)]
     text += "The remedy is `preprocess: [rank, standard]`, which puts all samples on one scale."
@@ -84,15 +84,15 @@ def shift_findings(dataset: Dataset) -> list[Finding]:
 def reference_of(X: Floats, names: Sequence[str], choices: Sequence[Ints]) -> dict[str, Any]:
     """The mean and spread of some features of each choice, for a saved model to keep."""
     columns = np.unique(np.concatenate([_some(own) for own in choices]))
-    moments = _moments(X[:, columns]).T.tolist()
-    return {names[column]: own for column, own in zip(columns, moments, strict=True)}
+    pairs = moments(X[:, columns]).T.tolist()
+    return {names[column]: own for column, own in zip(columns, pairs, strict=True)}
 
 
 def shift_warnings(X: Floats, recipe: Mapping[str, Any]) -> list[str]:
     """Whether new rows lie far from those on which a saved model was trained."""
     known = {n: column for column, n in enumerate(recipe["features"]) if n in recipe["reference"]}
-    moments = np.array([recipe["reference"][name] for name in known]).T
-    distance = _Distance.of(moments, X[:, list(known.values())])
+    reference = np.array([recipe["reference"][name] for name in known]).T
+    distance = _Distance.of(reference, X[:, list(known.values())])
     text = (
         f"These samples are shifted from the training cohort: {distance.described(list(known))}"
         " Check their scale and units, or train with `rank` in `preprocess`."

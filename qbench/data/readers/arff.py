@@ -1,5 +1,6 @@
 """Weka's format, by liac-arff."""
 
+import re
 from pathlib import Path
 
 import arff
@@ -9,12 +10,16 @@ from qbench.data.files import Options
 from qbench.data.readers.lines import lines_of
 from qbench.data.table import Table, cells_of, require_room
 
+_INTEGER = re.compile(r"^(\s*@attribute\s.*\s)integer\s*$", re.IGNORECASE)
+
 
 def read(path: Path, options: Options) -> Table:
     """ARFF, dense or sparse. A last attribute that is nominal is the label by default."""
-    found = arff.load(lines_of(path), return_type=arff.DENSE_GEN)
+    # To Weka `integer` is just `numeric`, where the library would cut 1.5 down to 1.
+    lines = (_INTEGER.sub(r"\1numeric", line) for line in lines_of(path))
+    found = arff.load(lines, return_type=arff.DENSE_GEN)
     names, kinds = zip(*found["attributes"], strict=True)
-    numeric = np.array([kind in ("NUMERIC", "REAL", "INTEGER") for kind in kinds])
+    numeric = np.array([kind in ("NUMERIC", "REAL") for kind in kinds])
     numbers, words = [], []
     for row in found["data"]:
         values = np.array(row, object)

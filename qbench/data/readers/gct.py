@@ -11,7 +11,7 @@ from qbench.errors import UserError
 
 
 def _classes_beside(path: Path, samples: int) -> Table | None:
-    """The CLS file of the same name, or else the one whose name is the longest start of this one."""
+    """The CLS file whose name is the longest start of this one's."""
     stem = plain_name(path).stem
     beside = [file for file in sorted(path.parent.glob("*.cls")) if stem.startswith(file.stem)]
     found = read_table(max(beside, key=lambda file: len(file.stem)), Options()) if beside else None

@@ -1,0 +1,83 @@
+"""What `qbench init` works out from a file: likely labels, and the keys that were not given."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from qbench.data.assemble import HEADER
+from qbench.data.cohort import Cohort
+from qbench.data.encoding import chunks_of
+from qbench.data.labels import filtered, labelled, obvious_positive
+from qbench.data.spec import DatasetSpec
+from qbench.data.words import unified
+
+FEWEST_ROWS = 3  # of a class: fewer cannot fill nested folds
+_MOST_CLASSES = 12
+_WIDE = 200
+_TELLING = re.compile(
+    r"label|class|target|outcome|diagnos|status|disease|tissue|type|group|condition|phenotype"
+    r"|respon|stage|grade|patholog|^y$",
+    re.IGNORECASE,
+)
+_HEALTHY = re.compile(
+    r"(?<![a-z])(normal|control|ctrl|healthy|benign|negative|neg|no|non|not|absent|m0|n0)(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+def _candidates(cohort: Cohort, spec: DatasetSpec) -> list[int]:
+    """The notes, and the columns of text or whole numbers. A matrix has a label at either end."""
+    width = len(cohort.table.columns)
+    own = np.arange(width) if width <= _WIDE else np.r_[: _WIDE // 10, width - 5 : width]
+    places = []
+    for indices, values, _ in chunks_of(cohort, own, spec.missing):
+        places += own[indices][~(np.nan_to_num(values) % 1).any(axis=0)].tolist()
+    noted = range(width, len(cohort.columns.names))
+    noted_places = [place for place in noted if cohort.columns.names[place] not in cohort.disputed]
+    return places * (cohort.table.image_size is None) + noted_places
+
+
+def likely_labels(cohort: Cohort, spec: DatasetSpec) -> dict[str, list[str]]:
+    """Columns with a few repeated values, and those values. The likeliest come first."""
+    cohort = filtered(cohort, spec)
+    columns = {cohort.columns.names[p]: cohort.text(p) for p in _candidates(cohort, spec)}
+    # A repeated name was numbered when it was read.
+    columns[HEADER] = [re.sub(r" \(\d+\)$", "", name) for name in cohort.table.columns[1:]]
+    found = {}
+    for name, typed in columns.items():
+        values = [value for value in unified(typed, spec.missing) if value]
+        counts = sorted(Counter(values).values(), reverse=True)
+        if 2 <= len(counts) <= _MOST_CLASSES and counts[1] >= 2 and 3 * len(values) > len(typed):
+            found[name] = values
+
+    def unlikeliness(name: str) -> tuple[bool, ...]:
+        return name != cohort.table.label, not _TELLING.search(name), name.startswith("_")
+
+    return {name: found[name] for name in sorted(found, key=unlikeliness)}
+
+
+def completed(cohort: Cohort, spec: DatasetSpec) -> tuple[DatasetSpec, dict[str, str]]:
+    """With `classes` and `positive` where a run needs them, and the reason for each guess."""
+    counts, reasons = Counter(labelled(cohort, spec).labels), {}
+    usable = sorted(label for label in counts if counts[label] >= FEWEST_ROWS)
+    if not spec.classes and 2 <= len(usable) < len(counts):
+        spec = spec.model_copy(update={"classes": {label: (label,) for label in usable}})
+        counts = Counter({label: counts[label] for label in usable})
+        reasons["classes"] = f"the others have fewer than {FEWEST_ROWS} rows"
+    if len(counts) == 2 and not spec.positive and not obvious_positive(set(counts)):
+        ill = [label for label in counts if not _HEALTHY.search(label)]
+        by_name = len(ill) == 1
+        positive = ill[0] if by_name else min(sorted(counts, reverse=True), key=counts.__getitem__)
+        spec = spec.model_copy(update={"positive": positive})
+        reasons["positive"] = f"a guess, {'from its name' if by_name else 'as the rarer class'}"
+    return spec, reasons
+
+
+def examples() -> dict[str, Path]:
+    """The shipped configs: inside an installed package, and beside a checkout's."""
+    package = Path(__file__).parents[1]
+    folder = package / "examples" if (package / "examples").is_dir() else package.parent / "configs"
+    files = sorted(folder.rglob("*.yaml"))
+    return {file.relative_to(folder).with_suffix("").as_posix(): file for file in files}
