@@ -1,5 +1,6 @@
 """`qbench run`."""
 
+import shlex
 import traceback
 from contextlib import closing
 from dataclasses import dataclass
@@ -83,7 +84,9 @@ class _Command:
             progress = execute(plan, store, self.options, watcher)
         code = ExitCode.SOME_FAILED if progress.failed else ExitCode.DONE
         if self.options.shard and not all(store.has(task.hash) for task in plan.tasks):
-            self._tell(f"This shard has ended. The last to end writes the tables in {store.folder}")
+            self._tell(
+                f"This shard has ended. For the tables so far: qbench report {shlex.quote(str(store.folder))}"
+            )
         else:
             results = Results(store.folder)
             results.write(report=self.report)

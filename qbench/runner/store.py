@@ -3,13 +3,13 @@
 import json
 import re
 import time
-import uuid
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from qbench.atomic import write_atomically
 from qbench.digest import digest
 from qbench.errors import UserError
 
@@ -22,18 +22,6 @@ def folder_name(config: Path, overrides: Sequence[str]) -> str:
     wanted = ",".join([config.stem, *overrides])
     safe = re.sub(r"[^\w.,=+-]+", "_", wanted, flags=re.ASCII)[:_LONGEST_NAME]
     return wanted if safe == wanted or not overrides else f"{safe}-{digest(overrides)[:8]}"
-
-
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Readers see the old file or the whole new one, whenever this process dies."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _sealed(task_hash: str, outcome: bytes) -> bytes:

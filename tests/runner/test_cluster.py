@@ -1,6 +1,7 @@
 """A real Dask scheduler and two worker processes, all on loopback."""
 
 import json
+import socket
 import subprocess
 import sys
 
@@ -70,6 +71,18 @@ def test_a_lost_scheduler_ends_the_run_with_its_folds_kept(cluster, config, spaw
     assert process.returncode == 1
     assert b"is gone. Finished folds are kept" in messages
     assert b"Traceback" not in messages
+
+
+@pytest.mark.slow
+def test_an_address_where_no_scheduler_listens(cli, config, rig, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("qbench.runner.cluster._CONNECT_SECONDS", 1)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        result = cli("run", config(SWEEP), "--cluster", address)
+    assert result.exit_code == 2
+    assert f"no Dask scheduler answers at {address}" in result.stderr
 
 
 def test_without_the_extra_the_command_to_install_it_is_given(cli, config, rig, monkeypatch):

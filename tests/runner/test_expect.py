@@ -1,7 +1,12 @@
 """`--expect`."""
 
+import shlex
+from pathlib import Path
+from string import Template
+
 import pandas as pd
 import pytest
+import yaml
 
 from qbench.runner.expect import differences
 
@@ -87,3 +92,11 @@ def test_mistakes_are_refused_before_any_work(cli, command, rig, options, messag
 def test_what_counts_as_a_difference(expected, sentences):
     found = [{"model": "A", "positive": "M", "acc": "0.5", "ppv": ""}]
     assert list(differences(expected, found, 0.02)) == sentences
+
+
+def test_the_documented_workflows_command_works(cli, command, workdir):
+    workflow = Path(__file__).parents[2] / "docs/reproduce-workflow.yml"
+    *_, check, upload = yaml.safe_load(workflow.read_text())["jobs"]["reproduce"]["steps"]
+    line = Template(check["run"]).substitute(CONFIG=command[1], EXPECTED="out/metrics.csv")
+    assert cli(*shlex.split(line)[1:], "-j1", "--no-report").exit_code == 0
+    assert (workdir / upload["with"]["path"] / "metrics.csv").exists()
