@@ -84,9 +84,8 @@ class _Command:
             progress = execute(plan, store, self.options, watcher)
         code = ExitCode.SOME_FAILED if progress.failed else ExitCode.DONE
         if self.options.shard and not all(store.has(task.hash) for task in plan.tasks):
-            self._tell(
-                f"This shard has ended. For the tables so far: qbench report {shlex.quote(str(store.folder))}"
-            )
+            folder = shlex.quote(str(store.folder))
+            self._tell(f"This shard has ended. For the tables so far: qbench report {folder}")
         else:
             results = Results(store.folder)
             results.write(report=self.report)
