@@ -5,9 +5,10 @@ dataset: ccrcc_mirna
 preprocess: [log, standard]
 backend: aer
 evaluation: {folds: 5, inner_folds: 3, select_by: mcc}
+# Noise flattens the kernel, and a larger C makes up for that, so the grid reaches further.
 models:
   SVC:
-    classifier: {name: svc, class_weight: balanced, grid: &grid {C: [0.1, 1, 10, 100]}}
+    classifier: {name: svc, class_weight: balanced, grid: &grid {C: [0.1, 1, 10, 100, 1000]}}
   QSVC:
     classifier: {name: qsvc, entanglement: linear, class_weight: balanced, grid: *grid}
 sweep:

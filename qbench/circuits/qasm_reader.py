@@ -85,8 +85,8 @@ class Reader:
                 return [op for inner in scopes for op in self._block(node.block, inner)]
             case ast.QuantumGateDefinition():
                 self._gates[node.name.name] = node
-            case ast.QuantumMeasurementStatement():
-                self._measured.update(self._qubits(node.measure.qubit, scope))
+            case ast.QuantumMeasurementStatement(measure=ast.QuantumMeasurement(qubit=qubits)):
+                self._measured.update(self._qubits(qubits, scope))
             case ast.QuantumReset() if self._touched.isdisjoint(self._qubits(node.qubits, scope)):
                 pass
             case ast.Include(filename=name) if name != "stdgates.inc":
@@ -109,14 +109,8 @@ class Reader:
                 self.n_qubits += self._size(node.size, scope) if node.size else 1
                 qubits = [Qubit(number) for number in range(first, self.n_qubits)]
                 return node.qubit.name, qubits if node.size else qubits[0]
-            case ast.IODeclaration(io_identifier=ast.IOKeyword.input, type=kind):
-                array = isinstance(kind, ast.ArrayType) and len(kind.dimensions) == 1
-                if not isinstance(kind.base_type if array else kind, _REAL):
-                    raise UserError("an input must be a float, an angle, or an array of those.")
-                first = self.n_inputs
-                self.n_inputs += self._size(kind.dimensions[0], scope) if array else 1
-                inputs = [self.tape.feature(column) for column in range(first, self.n_inputs)]
-                return node.identifier.name, inputs if array else inputs[0]
+            case ast.IODeclaration(io_identifier=ast.IOKeyword.input):
+                return node.identifier.name, self._inputs(node.type, scope)
             case ast.ConstantDeclaration() | ast.ClassicalDeclaration() if node.init_expression:
                 if isinstance(node.type, _REAL):
                     return node.identifier.name, angle(node.init_expression, scope)
@@ -125,6 +119,15 @@ class Reader:
             case ast.AliasStatement():
                 return node.target.name, value(node.value, scope)
         raise unsupported(node)
+
+    def _inputs(self, kind: Any, scope: ChainMap[str, Any]) -> Any:
+        array = isinstance(kind, ast.ArrayType) and len(kind.dimensions) == 1
+        if not isinstance(kind.base_type if array else kind, _REAL):
+            raise UserError("an input must be a float, an angle, or an array of those.")
+        first = self.n_inputs
+        self.n_inputs += self._size(kind.dimensions[0], scope) if array else 1
+        inputs = [self.tape.feature(column) for column in range(first, self.n_inputs)]
+        return inputs if array else inputs[0]
 
     def _qubits(self, node: ast.QASMNode, scope: ChainMap[str, Any]) -> list[int]:
         found = value(node, scope)

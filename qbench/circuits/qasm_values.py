@@ -33,14 +33,14 @@ def unsupported(node: ast.QASMNode) -> UserError:
     return UserError(f"a feature map cannot use this{words}.")
 
 
-def whole(node: ast.Expression, scope: Scope) -> int:
+def whole(node: ast.QASMNode, scope: Scope) -> int:
     found = value(node, scope)
     if not isinstance(found, int):
         raise UserError("an index, a size or a count must be a whole number.")
     return found
 
 
-def angle(node: ast.Expression, scope: Scope) -> Angle:
+def angle(node: ast.QASMNode, scope: Scope) -> Angle:
     found = _number(node, scope, in_angle=True)
     return found if isinstance(found, Formula) else float(found)
 
@@ -72,7 +72,7 @@ def _indexed(items: Any, index: Any, scope: Scope) -> Any:
         raise UserError(f"an index is outside 0 to {len(items) - 1}.") from None
 
 
-def _number(node: ast.Expression, scope: Scope, in_angle: bool) -> Any:
+def _number(node: ast.QASMNode, scope: Scope, in_angle: bool) -> Any:
     found = value(node, scope, in_angle)
     if not isinstance(found, int | float | Formula):
         raise UserError("a number is needed here, not a qubit or an array.")

@@ -63,9 +63,9 @@ def test_noisy_kernels(rates):
     expected = [[distribution(a.compose(b.inverse()), **rates)[0] for b in bound] for a in bound]
     kernel = QuantumKernel(feature_map="pauli", **options, backend={"name": "aer", **rates})
     np.testing.assert_allclose(kernel(X, X.copy()), expected, rtol=0, atol=1e-10)
-    encoding, above = pauli(N, **options), np.triu(expected, 1)
+    encoding, above = pauli(N, **options), np.triu(expected)
     own = Aer(**rates).fidelities(encoding.circuit, encoding.angles(X))
-    np.testing.assert_allclose(own, above + above.T + np.eye(len(X)), rtol=0, atol=1e-10)
+    np.testing.assert_allclose(own, above + np.triu(above, 1).T, rtol=0, atol=1e-10)
 
 
 def test_a_noisy_network():

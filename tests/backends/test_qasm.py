@@ -14,8 +14,7 @@ from qiskit.quantum_info import Statevector
 from qbench import QuantumKernel
 from qbench.backends.native.normal_form import normal_form
 from qbench.circuits.circuit import Circuit, Layer
-from qbench.circuits.feature_map import FeatureMap
-from qbench.circuits.from_qiskit import from_qiskit
+from qbench.circuits.feature_map import FeatureMap, build_feature_map
 from qbench.circuits.pauli import pauli, zz
 from qbench.circuits.qasm import qasm
 from qbench.circuits.qasm_gates import STANDARD
@@ -150,7 +149,7 @@ def test_folding_ladders_never_changes_a_circuit(gates, qubit, stray):
 
 def test_a_qiskit_circuit_of_twelve_features():
     circuit, X = zz_feature_map(12, entanglement="linear"), rows(12, 0.05)
-    ours = from_qiskit(circuit, 12)
+    ours = build_feature_map(circuit, 12)
     assert_close(kernel(ours, X), qiskit_kernel(circuit, X))
     assert size(ours.circuit) == size(zz(12, entanglement="linear").circuit)
 
@@ -165,7 +164,7 @@ def test_a_qiskit_circuit_with_functions_and_gates_of_its_own():
     circuit.cry((1 / x[0]).arctan() + abs(-x[1]) ** 0.5, 3, 2)
     expected = qiskit_kernel(circuit, rows(3))
     circuit.measure_all()
-    assert_close(kernel(from_qiskit(circuit, 3), rows(3)), expected)
+    assert_close(kernel(build_feature_map(circuit, 3), rows(3)), expected)
 
 
 @pytest.mark.parametrize(

@@ -61,14 +61,13 @@ class MockService:
             SimpleNamespace(
                 job_id=lambda: str(number),
                 status=lambda: state.status,
-                error_message=lambda: "the fridge warmed up",
                 result=result,
             )
         )
         return self.jobs[-1]
 
 
-FAILS = "ERROR", RuntimeJobFailureError("failed")
+FAILS = "ERROR", RuntimeJobFailureError("the fridge warmed up")
 INTERRUPTED = "RUNNING", KeyboardInterrupt()
 DISCONNECTED = "RUNNING", ConnectionError()
 
@@ -103,7 +102,7 @@ def plugin(monkeypatch):
 
 def kernel(folder=None, **keys):
     with approve_remote(folder):
-        backend = IBM(device="ibm_mock", circuits_per_job=4, **keys)
+        backend = IBM(device="ibm_mock", circuits_per_job=6, **keys)
         return backend.sampled_fidelities(CIRCUIT, ANGLES, None, SHOTS, 0)
 
 
@@ -165,13 +164,13 @@ def test_a_missing_account_is_explained_without_quoting_the_store():
 def test_a_job_that_fails_once_is_the_only_one_sent_again(service, tmp_path):
     service.mishaps = {2: FAILS}
     assert_within_shot_noise(kernel(tmp_path), Native().fidelities(CIRCUIT, ANGLES))
-    assert service.sizes == [4, 4, 4, 2]
+    assert service.sizes == [6, 6, 6, 3]
 
 
 def test_a_lost_connection_sends_nothing_again(service):
     service.mishaps = {2: DISCONNECTED, 3: DISCONNECTED}
     kernel()
-    assert service.sizes == [4, 4, 2]
+    assert service.sizes == [6, 6, 3]
 
 
 def test_an_interrupted_run_picks_up_the_job_that_it_was_waiting_for(service, tmp_path):
@@ -180,9 +179,9 @@ def test_an_interrupted_run_picks_up_the_job_that_it_was_waiting_for(service, tm
         kernel(tmp_path)
     session.session.cache_clear()
     resumed = kernel(tmp_path)
-    assert (service.sizes, service.waits) == ([4, 4, 2], 4)
+    assert (service.sizes, service.waits) == ([6, 6, 3], 4)
     np.testing.assert_array_equal(kernel(tmp_path), resumed)
-    assert (service.sizes, service.waits) == ([4, 4, 2], 4)
+    assert (service.sizes, service.waits) == ([6, 6, 3], 4)
 
 
 def test_when_retries_run_out_finished_jobs_are_kept(service, tmp_path):
@@ -190,22 +189,22 @@ def test_when_retries_run_out_finished_jobs_are_kept(service, tmp_path):
     with pytest.raises(RuntimeError, match=r"fridge warmed up.*finished jobs are kept"):
         kernel(tmp_path, retries=1)
     kernel(tmp_path)
-    assert service.sizes == [4, 4, 4, 4, 2]
+    assert service.sizes == [6, 6, 6, 6, 3]
 
 
 def test_a_job_that_its_owner_cancels_is_not_sent_again(service):
     service.mishaps = {1: ("CANCELLED", FAILS[1])}
     with pytest.raises(RuntimeError):
         kernel()
-    assert service.sizes == [4]
+    assert service.sizes == [6]
 
 
 def test_pennylane_keeps_finished_chunks(plugin, tmp_path):
-    backend = pennylane.PennyLane(device="mock.cloud", circuits_per_job=4)
+    backend = pennylane.PennyLane(device="mock.cloud", circuits_per_job=6)
     with approve_remote(tmp_path):
         first, again = (backend.sampled_fidelities(CIRCUIT, ANGLES, None, 50, 0) for _ in range(2))
     np.testing.assert_array_equal(first, again)
-    assert (plugin.totals["executions"], plugin.totals["batches"]) == (10, 3)
+    assert (plugin.totals["executions"], plugin.totals["batches"]) == (15, 3)
 
 
 def test_jobs_stay_within_the_services_limits():
@@ -243,11 +242,11 @@ def test_a_run_on_a_fake_device_asks_and_resumes(cli, config, cohort, workdir, m
     monkeypatch.setattr(session.Session, "_send", counting)
     refused = cli("run", path, "--out", "out")
     assert (refused.exit_code, sizes) == (2, [])
-    assert "27" in refused.stderr and "1,350" in refused.stderr
+    assert "33" in refused.stderr and "1,650" in refused.stderr
     assert cli("run", path, "--out", "out", "--yes").exit_code != 0
     interrupt_after.clear()
     finished = cli("run", path, "--out", "out", "--yes")
-    assert (finished.exit_code, sizes) == (0, [8, 7, 8, 4])
+    assert (finished.exit_code, sizes) == (0, [8, 8, 5, 8, 4])
     assert "simulated device" in (workdir / "out" / "metrics.md").read_text(encoding="utf-8")
 
 
@@ -257,6 +256,8 @@ def test_a_run_on_a_fake_device_asks_and_resumes(cli, config, cohort, workdir, m
         ({"device": "null.qubit"}, "cannot give the results"),
         ({"device": "default.qbit"}, "Did you mean 'default.qubit'"),
         ({"device": "ionq.qpu", "options": {"api_key": "x"}}, "copied into the results"),
+        ({"options": {"account": {"token": "x"}}}, "copied into the results"),
+        ({"options": {"sed": 1}}, "default.qubit cannot start.*sed"),
         ({"shots": 100}, "on the classifier"),
     ],
 )

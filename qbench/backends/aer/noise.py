@@ -1,7 +1,7 @@
 """Noise models: a channel after each gate, and a chance of misreading each qubit."""
 
-from functools import cache, lru_cache
-from typing import Any, Protocol
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from qiskit.quantum_info import SuperOp
@@ -12,18 +12,18 @@ from qbench.arrays import Floats
 from qbench.backends.ibm.devices import fake_device
 
 
-class Noise(Protocol):
-    device: Any  # what circuits are first transpiled for, or None
+class Noise:
+    device: Any = None  # what circuits are first transpiled for, or None
 
-    def channel(self, gate: str, qubits: tuple[int, ...]) -> SuperOp | None: ...
+    def channel(self, gate: str, qubits: tuple[int, ...]) -> SuperOp | None:
+        raise NotImplementedError
 
     def confusion(self, qubit: int) -> Floats:
         """The chance of each reading (column) in each state (row)."""
+        raise NotImplementedError
 
 
-class RateNoise:
-    device = None
-
+class RateNoise(Noise):
     def __init__(self, one_qubit: float, two_qubit: float, damping: float, readout: float) -> None:
         decay = SuperOp(amplitude_damping_error(damping))
         self._channels = {
@@ -39,7 +39,7 @@ class RateNoise:
         return self._confusion
 
 
-class DeviceNoise:
+class DeviceNoise(Noise):
     """The errors that Aer derives from a device's calibration."""
 
     def __init__(self, device: Any) -> None:
@@ -50,9 +50,8 @@ class DeviceNoise:
             qubit: error.probabilities
             for (qubit,), error in basic_device_readout_errors(target=device.target)
         }
-        self.channel = cache(self._channel)
 
-    def _channel(self, gate: str, qubits: tuple[int, ...]) -> SuperOp | None:
+    def channel(self, gate: str, qubits: tuple[int, ...]) -> SuperOp | None:
         error = self._errors.get((gate, qubits))
         return None if error is None else SuperOp(error)
 

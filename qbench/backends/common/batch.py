@@ -16,7 +16,7 @@ Readout = Callable[[Bits], Bits]
 
 
 def all_zero(bits: Bits) -> Bits:
-    return ~bits.any(axis=1, keepdims=True)
+    return np.logical_not(bits.any(axis=1, keepdims=True))
 
 
 def each_bit(bits: Bits) -> Bits:

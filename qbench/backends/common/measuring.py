@@ -17,7 +17,8 @@ from qbench.forecast import Cost
 class MeasuringBackend(Backend):
     """A fidelity is the chance of reading all zeros after U(a) and then the inverse of U(b).
 
-    A matrix of rows with themselves is measured above its diagonal, which is taken to be 1.
+    A Gram matrix is measured on and above its diagonal. Under noise that diagonal is below 1, and
+    setting it to 1 would add a ridge that no C can undo.
     """
 
     def measure(self, batch: Batch) -> Floats:
@@ -36,8 +37,6 @@ class MeasuringBackend(Backend):
         seed: int | None = None,
     ) -> Floats:
         """The fidelities of these pairs of rows."""
-        if not pairs.size:
-            return np.empty(0)
         batch = Batch(circuit, left, backwards(circuit), -right, pairs, all_zero, shots, seed)
         return self.measure(batch)[:, 0]
 
@@ -52,7 +51,7 @@ class MeasuringBackend(Backend):
         if right is not None:
             pairs = every_pair(len(left), len(right))
             return self.overlaps(circuit, left, right, pairs, **sampling).reshape(len(left), -1)
-        matrix, (i, j) = np.eye(len(left)), np.triu_indices(len(left), 1)
+        matrix, (i, j) = np.empty((len(left), len(left))), np.triu_indices(len(left))
         matrix[i, j] = matrix[j, i] = self.overlaps(
             circuit, left, left, np.array([i, j]), **sampling
         )
@@ -72,7 +71,7 @@ class MeasuringBackend(Backend):
         self, circuit: Circuit, left: int, right: int | None = None, shots: int | None = None
     ) -> Cost:
         if right is None:
-            return self.overlaps_cost(circuit, left, left, left * (left - 1) // 2, shots)
+            return self.overlaps_cost(circuit, left, left, left * (left + 1) // 2, shots)
         return self.overlaps_cost(circuit, left, right, left * right, shots)
 
     def _vectors(

@@ -16,7 +16,7 @@ from qbench.backends.gpu.engine import Array, Engine
 from qbench.circuits.circuit import Circuit
 from qbench.errors import UserError
 from qbench.forecast import Cost
-from qbench.resources import readable_bytes
+from qbench.resources import allowance, machine, readable_bytes
 
 _COPIES = 12  # of a block of states that are alive at once, with room to spare
 
@@ -56,7 +56,8 @@ class GPU(SimulatingBackend):
             raise UserError(
                 f"{n_qubits} qubits overflow the GPU's {readable_bytes(memory)}. {FEWER_QUBITS}"
             )
-        return 2 * pairs
+        # Workers share the GPU as they share the cores.
+        return 2 * max(1, pairs * allowance().threads // machine().threads)
 
     def blocks(self, circuit: Circuit, angles: Floats) -> Iterator[tuple[slice, Array, Array]]:
         """Rows, with their angles and their states on the GPU."""

@@ -62,14 +62,16 @@ class Session:
             sent = sent or self._send(self.transpiled(first, second), job)
             try:
                 return sent.result()[0].join_data().to_bool_array(order="little")
-            except (QiskitError, OSError) as error:
-                problem = f"job {sent.job_id()} on {self.device.name}: {type(error).__name__}"
-                if attempt < retries:
-                    time.sleep(_FIRST_PAUSE_SECONDS * 2**attempt)
-                if (status := _status(sent)) == "CANCELLED":
-                    break
-                if status == "ERROR":
-                    problem, sent = f"{problem}: {sent.error_message()}", None
+            except Exception as error:  # whether the job itself failed, only its status tells
+                problem = (
+                    f"job {sent.job_id()} on {self.device.name}: {type(error).__name__}: {error}"
+                )
+            if self.service and attempt < retries:
+                time.sleep(_FIRST_PAUSE_SECONDS * 2**attempt)
+            status = _status(sent) if self.service else "ERROR"
+            if status == "CANCELLED":
+                break
+            sent = None if status == "ERROR" else sent
         raise RuntimeError(f"{problem}. Run the same command again: finished jobs are kept.")
 
 

@@ -23,7 +23,7 @@ _LOCAL = ("default.", "lightning.", "reference.", "braket.local.")
 _WITHOUT_STATES = ("default.mixed", "braket.local.")
 _DIFFERENTIABLE = ("default.qubit", "lightning.qubit", "lightning.gpu", "lightning.kokkos")
 _UNFIT = ("null.", "default.clifford", "default.gaussian", "default.qutrit")
-_CREDENTIAL = re.compile("token|key|secret|passw|credential", re.IGNORECASE)
+_CREDENTIAL = re.compile(r'"([^"]*(token|key|secret|passw|credential)[^"]*)":', re.IGNORECASE)
 
 
 @lru_cache(maxsize=1)
@@ -61,9 +61,9 @@ class PennyLane(SimulatingBackend):
     def __post_init__(self) -> None:
         if self.device.startswith(_UNFIT):
             raise UserError(f"{self.device} cannot give the results of general qubit circuits.")
-        if found := next(filter(_CREDENTIAL.search, self.options or {}), None):
+        if found := _CREDENTIAL.search(json.dumps(self.options)):
             raise UserError(
-                f"the option {found!r} would be copied into the results. Keep credentials in the"
+                f"the option {found[1]!r} would be copied into the results. Keep credentials in the"
                 " plugin's own store, or in its environment variable."
             )
         self.remote = not self.device.startswith(_LOCAL)
@@ -73,12 +73,17 @@ class PennyLane(SimulatingBackend):
         kind = "remote device" if self.remote else "exact " * self.exact + "simulation"
         self.label = f"pennylane {self.device} ({kind})"
 
-    def _require_installed(self) -> None:
+    def _require_usable(self) -> None:
         if self.device not in _installed():
             raise UserError(unknown("PennyLane device", self.device, sorted(_installed())))
+        if not self.remote:
+            try:
+                _device(self.device, 1, json.dumps(self.options or {}))
+            except Exception as error:  # each plugin has errors of its own
+                raise UserError(f"{self.device} cannot start: {error}") from error
 
     def _opened(self, circuit: Circuit) -> Any:
-        self._require_installed()
+        self._require_usable()
         return _device(self.device, circuit.n_qubits, json.dumps(self.options or {}))
 
     def _shots(self, asked: int | None) -> int:
@@ -92,7 +97,7 @@ class PennyLane(SimulatingBackend):
         return run.states(self._opened(circuit), circuit, angles)
 
     def states_cost(self, circuit: Circuit, rows: int, held: int) -> Cost:
-        self._require_installed()
+        self._require_usable()
         return super().states_cost(circuit, rows, held)
 
     def measure(self, batch: Batch) -> Floats:
@@ -120,7 +125,7 @@ class PennyLane(SimulatingBackend):
 
     def measure_cost(self, outline: Outline) -> Cost:
         if self.remote:
-            self._require_installed()
+            self._require_usable()
             return remote_cost(outline, self._shots(outline.shots))
         both = joined(outline.first, outline.second)
         # A density matrix is as large as a state of twice the qubits.
