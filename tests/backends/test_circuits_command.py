@@ -3,6 +3,9 @@ import pandas as pd
 import pytest
 from qiskit import qasm3
 
+from qbench.stages.base import Stage
+from qbench.stages.reducers.pca import PCA
+
 DATA = "dataset: {path: cohort.csv, label: y}\n"
 
 
@@ -55,9 +58,10 @@ def test_angles_that_are_no_known_formula_become_the_inputs(keys, cli, config, c
     assert result.exit_code == 0 and "angles" in result.stdout
 
 
-def test_a_width_that_only_a_fit_tells_must_be_given(cli, config, cohort):
+def test_a_width_that_only_a_fit_tells_must_be_given(cli, config, cohort, monkeypatch):
     cohort(features=6)
-    path = config(f"{DATA}reducer: bhho\nclassifier: qsvc")
+    monkeypatch.setattr(PCA, "forecast", Stage.forecast)  # as a plugin that has none
+    path = config(f"{DATA}reducer: {{name: pca, n_components: 2}}\nclassifier: qsvc")
     refused = cli("circuits", path)
     assert refused.exit_code == 2 and "--features" in refused.stderr
     assert cli("circuits", path, "--features", 5).stdout.splitlines()[-1].split()[2] == "5"

@@ -22,6 +22,12 @@ def rows_per_chunk(n_qubits: int) -> int:
     return max(1, min(4096, AMPLITUDES_PER_CHUNK >> n_qubits))
 
 
+def mirrored(gram: Floats) -> Floats:
+    """From its lower triangle. The diagonal is exactly 1, since libsvm breaks ties by it."""
+    below = np.tril(gram, -1)
+    return below + below.T + np.eye(len(gram))
+
+
 class SimulatingBackend(MeasuringBackend):
     """One simulation a row, in place of one a pair. Unless `exact`, it must `measure` instead."""
 
@@ -63,7 +69,7 @@ class SimulatingBackend(MeasuringBackend):
         kets = self.all_states(circuit, left)
         bras = kets if right is None else self.all_states(circuit, right)
         matrix = np.abs(kets @ bras.conj().T) ** 2
-        return (matrix + matrix.T) / 2 if right is None else matrix
+        return mirrored(matrix) if right is None else matrix
 
     def overlaps(
         self,

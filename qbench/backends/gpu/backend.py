@@ -11,7 +11,7 @@ from qbench.arrays import Floats, Ints
 from qbench.backends.base import Network, PairFidelities
 from qbench.backends.common.batch import in_chunks
 from qbench.backends.common.extras import import_extra
-from qbench.backends.common.simulating import FEWER_QUBITS, SimulatingBackend, States
+from qbench.backends.common.simulating import FEWER_QUBITS, SimulatingBackend, States, mirrored
 from qbench.backends.gpu.engine import Array, Engine
 from qbench.circuits.circuit import Circuit
 from qbench.errors import UserError
@@ -88,7 +88,7 @@ class GPU(SimulatingBackend):
                 matrix[rows, columns] = product(kets, bras)
             if right is None:
                 matrix[rows, rows] = product(kets, kets)
-        return np.tril(matrix) + np.tril(matrix, -1).T if right is None else matrix
+        return mirrored(matrix) if right is None else matrix
 
     def fidelities_cost(
         self, circuit: Circuit, left: int, right: int | None = None, shots: int | None = None
