@@ -26,6 +26,7 @@ def command(
     with exit_on_mistake():
         runs = [Results(folder) for folder in distinct.values()]
         results = Summary(runs, target) if out or len(runs) > 1 else runs[0]
-        results.write()
+        for own in dict.fromkeys([*runs, results]):
+            own.write()
     output().print(results)
     say(f"The report is {results.folder / 'report.html'}")

@@ -140,7 +140,9 @@ def _influence(passes: Passes, metric: str) -> Floats:
     return np.mean(pulls, axis=0)
 
 
-def intervals(passes: Passes, means: dict[str, float]) -> dict[str, tuple[float, float]]:
+def intervals(
+    passes: Passes, means: dict[str, float], widening: float = 1
+) -> dict[str, tuple[float, float]]:
     """A 95% interval around each of `means`: the ten metrics and AUC."""
     tallies, found = _tallies(passes), {}
     pooled, draws = metrics_of(tallies.sum(axis=0)), _draws(tallies[:, None])
@@ -148,12 +150,12 @@ def intervals(passes: Passes, means: dict[str, float]) -> dict[str, tuple[float,
     for name, ends in zip(TEN, tails, strict=True):
         # Resampling pools each pass's folds, whereas the table averages them.
         mean, least = means[name], -1 if name == "mcc" else 0
-        low, high = np.clip(ends + mean - pooled[name], least, 1)
+        low, high = np.clip(mean + (ends - pooled[name]) * widening, least, 1)
         found[name] = float(np.minimum(low, mean)), float(np.maximum(high, mean))
     auc, error = means["auc"], float(np.linalg.norm(_influence(passes, "auc")))
     found["auc"] = nan, nan
     if 0 < auc < 1 and error > NEGLIGIBLE:
-        low, high = expit(logit(auc) + ndtri(_TAILS) * error / (auc * (1 - auc)))
+        low, high = expit(logit(auc) + ndtri(_TAILS) * widening * error / (auc * (1 - auc)))
         found["auc"] = float(low), float(high)
     return found
 

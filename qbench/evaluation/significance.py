@@ -11,6 +11,9 @@ from qbench.arrays import Floats
 
 LEVEL = 0.05
 NEGLIGIBLE = 1e-12  # scores closer than this differ by rounding alone
+# In cross-validation every scored row also trains the other fits. This widens an error that takes
+# the rows for one test set, by the factor that `corrected_t` reaches with many folds.
+OVERLAP = sqrt(2)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from qbench.evaluation.metrics import TEN, defined_mean
 from qbench.evaluation.resampling import paired_gap
-from qbench.evaluation.significance import LEVEL, NEGLIGIBLE, Gap, corrected_t, holm
+from qbench.evaluation.significance import LEVEL, NEGLIGIBLE, OVERLAP, Gap, corrected_t, holm
 from qbench.report.stored import Line, by_place, direction
 
 
@@ -56,10 +56,6 @@ def criterion(lines: Sequence[Line]) -> str:
     return wanted if all(wanted in line.means for line in lines if line.fits) else "mcc"
 
 
-def _one_test_set(line: Line) -> bool:
-    return line.pooled or line.n_tasks == 1
-
-
 def _by_split(line: Line, metric: str) -> list[float]:
     """Restarts are averaged first: they are no new evidence about the cohort."""
     splits = defaultdict(list)
@@ -82,27 +78,34 @@ def _same_rows(line: Line, baseline: Line) -> bool:
     )
 
 
+def _by_rows(line: Line, baseline: Line, metric: str) -> Gap:
+    difference = line.means[metric] - baseline.means[metric]
+    if np.isnan(difference) or not _same_rows(line, baseline):
+        return Gap(difference=difference)
+    gap = paired_gap(line.scored(), baseline.scored(), metric, difference)
+    return Gap.of("corrected z", difference, gap.error * OVERLAP) if line.pooled else gap
+
+
 def gap_between(line: Line, baseline: Line, metric: str) -> Gap:
     if line.missing or baseline.missing:
         return Gap()
-    difference = line.means[metric] - baseline.means[metric]
-    if not _one_test_set(line):
-        differences = np.subtract(_by_split(line, metric), _by_split(baseline, metric))
-        differences = differences[~np.isnan(differences)]
-        if len(differences) < 2:
-            return Gap(difference=difference)
-        # A few small folds can agree exactly by chance, and the t-test would call that certainty.
-        if np.ptp(differences) > NEGLIGIBLE:
-            return corrected_t(differences, _test_share(line))
-    if np.isnan(difference) or not _same_rows(line, baseline):
-        return Gap(difference=difference)
-    return paired_gap(line.scored(), baseline.scored(), metric, difference)
+    if line.n_tasks == 1 or line.pooled:
+        return _by_rows(line, baseline, metric)
+    differences = np.subtract(_by_split(line, metric), _by_split(baseline, metric))
+    if len(differences := differences[~np.isnan(differences)]) < 2:
+        return Gap(difference=line.means[metric] - baseline.means[metric])
+    by_splits = corrected_t(differences, _test_share(line))
+    if by_splits.p >= LEVEL and by_splits.error > 0:
+        return by_splits
+    # A few small folds can agree closely by chance, so the rows themselves must bear a finding out.
+    by_rows = _by_rows(line, baseline, metric)
+    return by_rows if by_rows.p >= LEVEL or np.isnan(by_splits.error) else by_splits
 
 
 def _uncorrected(lines: Sequence[Line]) -> Iterator[Comparison]:
     decisive = criterion(lines)
     # Accuracy is what McNemar's test is usually quoted for.
-    metrics = dict.fromkeys([decisive, "auc", *["acc"] * _one_test_set(lines[0])])
+    metrics = dict.fromkeys([decisive, "auc", *["acc"] * (lines[0].n_tasks == 1)])
     for line in lines:
         for baseline in () if is_baseline(line) else filter(is_baseline, lines):
             for metric in metrics:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import nan
 from typing import Any
 
@@ -24,28 +24,29 @@ def magnitude(value: Any) -> tuple[float, float] | None:
     return None
 
 
-def _edges(outcome: dict[str, Any], metric: str) -> Iterator[tuple[str, str]]:
-    for key, chosen in outcome["chosen"].items():
-        best: dict[Any, float] = defaultdict(lambda: -np.inf)
-        for tried in outcome["search"]:
-            size = magnitude(tried["candidate"][key])
-            best[size] = max(best[size], direction(metric) * tried["metrics"][metric])
-        if len(best) < 3 or None in best:
-            continue
-        own, edges = magnitude(chosen), {min(best): "smallest", max(best): "largest"}
-        if own in edges and best.pop(own) - max(best.values()) > _EDGE_GAIN:
-            yield key, edges[own]
+def _edge(outcome: dict[str, Any], key: str, metric: str) -> str | None:
+    best: dict[Any, float] = defaultdict(lambda: -np.inf)
+    for tried in outcome["search"]:
+        value = magnitude(tried["candidate"][key])
+        best[value] = max(best[value], direction(metric) * tried["metrics"][metric])
+    if len(best) < 3 or None in best:
+        return None
+    ends, own = {min(best): "smallest", max(best): "largest"}, magnitude(outcome["chosen"][key])
+    return ends.get(own) if best.pop(own) - max(best.values()) > _EDGE_GAIN else None
 
 
-def grid_edges(line: Line) -> list[str]:
-    """The axes on whose same edge most folds found a clearly best value."""
-    outcomes, metric = line.outcomes, line.entry["select_by"]
-    edges = Counter(edge for outcome in outcomes for edge in _edges(outcome, metric))
-    return [
-        f"the {end} {key} tried was the best"
-        for (key, end), count in edges.items()
-        if count > len(outcomes) / 2
-    ]
+def _edges(line: Line) -> Iterator[str]:
+    for outcome in line.outcomes:
+        for key in outcome["chosen"]:
+            if end := _edge(outcome, key, line.entry["select_by"]):
+                yield f"{end} {key.removeprefix('classifier.')}"
+
+
+def grid_edges(lines: Sequence[Line]) -> list[str]:
+    """The ends of a grid's axes at which most folds found a clearly best value."""
+    edges = Counter(edge for line in lines for edge in _edges(line))
+    folds = sum(len(line.outcomes) for line in lines)
+    return [edge for edge, count in edges.items() if count > folds / 2]
 
 
 def _recorded(line: Line, key: str) -> dict[str, float]:
@@ -75,7 +76,7 @@ def diagnostic_rows(line: Line) -> Iterator[dict[str, Any]]:
         **_recorded(line, "kernel"),
         **_recorded(line, "geometric"),
         **_recorded(line, "trace_distance"),
-        "grid_edges": "; ".join(grid_edges(line)),
+        "grid_edges": "; ".join(grid_edges([line])),
     }
 
 

@@ -51,6 +51,8 @@ _DEFINING = (
 _TESTS = {
     "corrected t": "a paired t-test over the splits, with its variance corrected for their overlap"
     " after Nadeau and Bengio (2003)",
+    "corrected z": "a z-test on the pooled predictions, with its variance by group doubled for the"
+    " overlap of the training sets",
     "McNemar": "McNemar's test, which exchanges the two models' predictions within each group",
     "DeLong": "DeLong's test for AUC, by group",
     "paired z": "a paired z-test on the loss, by group",
@@ -112,9 +114,10 @@ def _validation(lines: Sequence[Line]) -> Iterator[str]:
 
 
 def _statistics(analysis: Analysis) -> Iterator[str]:
+    doubled = ", with the variance doubled for the overlap of the training sets"
     yield (
-        "Intervals are 95%: a Bayesian bootstrap of the groups, and for AUC DeLong's variance on"
-        " the logit scale."
+        "The 95% intervals come from a Bayesian bootstrap of the groups, or for AUC from DeLong's"
+        f" method on the logit scale{doubled * (analysis.lines[0].n_tasks > 1)}."
     )
     tested = [one for one in analysis.comparisons if one.gap.test]
     if tests := list(dict.fromkeys(_TESTS[one.gap.test] for one in tested)):

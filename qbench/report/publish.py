@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from qbench.atomic import write_atomically
 from qbench.digest import digest
 from qbench.report.analysis import Analysis
-from qbench.runner.store import write_atomically
 
 PAGE = "report.html"
 _INDEX = "figures/.index.json"

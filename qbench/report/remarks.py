@@ -72,8 +72,6 @@ def _facts(line: Line) -> Iterator[Remark]:
         yield Remark(f"{metric} against {counted(shuffles, 'label shuffle')}, {p_value(p)}.")
     for failure in dict.fromkeys((r["stage"], r["failed"]) for r in line.recorded("failed")):
         yield Remark("a diagnostic of {} failed, which changes no score ({}).".format(*failure))
-    for edge in grid_edges(line):
-        yield Remark(f"{edge}; a wider grid may do better.")
 
 
 def _tallies(lines: Sequence[Line]) -> Iterator[Remark]:
@@ -84,6 +82,8 @@ def _tallies(lines: Sequence[Line]) -> Iterator[Remark]:
     if constant := sum(line.constant_fits for line in lines):
         finals = sum(len(line.fits) for line in lines)
         yield Remark(f"predicted one class for every row in {constant:,} of {finals:,} folds.")
+    if edges := grid_edges(lines):
+        yield Remark(f"best on the edge of its grid ({', '.join(edges)}). Try a wider one.")
     fits, notes, undefined = sum(o["fits"] for o in outcomes), Counter[str](), Counter[str]()
     for outcome in outcomes:
         notes.update(outcome["notes"])
@@ -123,7 +123,6 @@ def remarks(lines: Sequence[Line]) -> list[Remark]:
         for remark in _tallies(own):
             subjects[remark].append(model)
     found = [Remark(f"{', '.join(who)}: {r.text}", r.warning) for r, who in subjects.items()]
-    for line in one_for_each_dataset(lines):
-        found += [Remark(f["text"], True) for f in line.dataset["findings"] if f["warning"]]
+    found += [Remark(f["text"], True) for line in lines for f in line.audit() if f["warning"]]
     found += [Remark(caveat, True) for caveat in caveats(lines)]
     return sorted(dict.fromkeys(found), key=lambda remark: remark.warning)

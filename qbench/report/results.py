@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 from rich.console import RenderableType
 
+from qbench.atomic import write_atomically
 from qbench.errors import UserError
 from qbench.escape import as_csv
 from qbench.report import diagnostics, tables
@@ -21,7 +22,7 @@ from qbench.report.markdown import as_markdown
 from qbench.report.publish import publish
 from qbench.report.stored import Line, read_lines
 from qbench.report.terminal import as_renderable
-from qbench.runner.store import Store, write_atomically
+from qbench.runner.store import Store
 
 
 class _Tables:

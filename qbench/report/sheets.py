@@ -115,11 +115,12 @@ def diagnostics(lines: Sequence[Line]) -> tuple[Sheet, list[tuple[str, str]]]:
     found = {line: next(diagnostic_rows(line)) for line in lines[: MOST_ROWS + 1]}
     keys = [k for k in _DIAGNOSTICS if any(not isnan(row.get(k, nan)) for row in found.values())]
 
-    def cell(value: float) -> Cell:
-        return Cell(_minus(f"{value:.0e}" if 0 < abs(value) < 5e-4 else figure(value, 3)))
+    def cell(key: str, value: float) -> Cell:
+        vanishing = key.endswith(("variance", "median")) and 0 < value < 5e-4
+        return Cell(_minus(f"{value:.0e}" if vanishing else figure(value, 3)))
 
     rows = (
-        Row(line.heading, label(line), [cell(row.get(key, nan)) for key in keys])
+        Row(line.heading, label(line), [cell(key, row.get(key, nan)) for key in keys])
         for line, row in found.items()
         if any(key in row for key in keys)
     )

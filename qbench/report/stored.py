@@ -11,7 +11,7 @@ import numpy as np
 
 from qbench.evaluation.metrics import LOWER_IS_BETTER, METRICS, Predictions, defined_mean, measure
 from qbench.evaluation.resampling import Passes, Scored, intervals
-from qbench.evaluation.significance import NEGLIGIBLE
+from qbench.evaluation.significance import NEGLIGIBLE, OVERLAP
 from qbench.runner.store import Store
 
 _CURVES = ("loss_curve", "validation_curve", "convergence")
@@ -116,7 +116,7 @@ class Line:
     def intervals(self) -> dict[str, tuple[float, float]]:
         if not self.fits:
             return dict.fromkeys(METRICS, (nan, nan))
-        return intervals(self.scored(), self.means)
+        return intervals(self.scored(), self.means, OVERLAP if self.n_tasks > 1 else 1)
 
     def scored(self) -> Passes:
         """Predictions with their groups. A synthetic row is a group of its own."""
@@ -147,6 +147,11 @@ class Line:
         # Leaving a row out can tip the majority, which is one class in each fit all the same.
         majority = self.entry["stages"][-1]["name"] == "majority"
         return sum(len(own) for own in self.passes if majority or not np.ptp(pooled(own).predicted))
+
+    def audit(self) -> list[dict[str, Any]]:
+        """The findings about its data, but for those whose remedy is one of its stages."""
+        stages = {stage["name"] for stage in self.entry["stages"]}
+        return [found for found in self.dataset["findings"] if found["remedy"] not in stages]
 
     def recorded(self, key: str) -> list[dict[str, Any]]:
         """The records, over all fits, that have this key."""

@@ -56,11 +56,6 @@ class Verdict:
         return f"{self.claim}: {self.evidence}" if self.comparison else f"{self.claim}."
 
 
-def _shifted(line: Line) -> bool:
-    cohorts = filter(None, [line.dataset, line.dataset["test"]])
-    return any(found["code"] == "shift" for cohort in cohorts for found in cohort["findings"])
-
-
 def _judge(line: Line, comparisons: Sequence[Comparison]) -> Verdict:
     counting = [one for one in comparisons if one.counts]
     obstacles = {
@@ -83,14 +78,14 @@ def verdicts(lines: Sequence[Line], comparisons: Sequence[Comparison]) -> list[V
     for one in comparisons:
         deciding[one.line] += [one] * one.decides
     leaking = {line.place.get("experiment") for line in lines if line.entry["leaks"]}
-    shifted = {id(line.entry) for line in lines if _shifted(line)}
+    shifted = {id(x.entry) for x in lines if any(f["code"] == "shift" for f in x.audit())}
     found = []
     for line in lines:
         if is_baseline(line):
             continue
         if line.place.get("experiment") in leaking:
             found.append(Verdict(line, "no verdict", reason="the run leaks"))
-        elif id(line.entry) in shifted:
+        elif any(id(x.entry) in shifted for x in (line, *(c.baseline for c in deciding[line]))):
             found.append(Verdict(line, "no verdict", reason="the cohorts are on different scales"))
         else:
             found.append(_judge(line, deciding[line]))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from report.made_up import line_of, noisy
+from report.made_up import line_of, noisy, svm_on
 from scipy import stats
 from sklearn import metrics
 
@@ -57,6 +57,15 @@ def test_corrected_t_is_the_paired_t_with_a_wider_variance(evaluation, inflation
     )
     t = stats.ttest_rel(ours, theirs).statistic / np.sqrt(inflation * len(ours))
     assert gap_between(*lines, "mcc").p == pytest.approx(2 * stats.t.sf(abs(t), len(ours) - 1))
+
+
+def test_leave_one_out_doubles_the_variance():
+    y = np.arange(40) % 2
+    ours, theirs = noisy(y, 2, 0), noisy(y, 1, 1)
+    found = gap_between(*(line_of("Q", y, s, folds="loo") for s in (ours, theirs)), "auc")
+    assert found.error**2 == pytest.approx(
+        2 * ([1, -1] @ delong_covariance(y, ours, theirs) @ [1, -1])
+    )
 
 
 def test_holm_worked_example():
@@ -167,6 +176,17 @@ def test_intervals_agree_with_scipys_bootstrap():
     expected = stats.bootstrap(data, mcc, paired=True, n_resamples=2000, method="percentile", rng=0)
     found = intervals(passes, measured(passes))["mcc"]
     assert found == pytest.approx(tuple(expected.confidence_interval), abs=0.012)
+
+
+@pytest.mark.slow
+def test_cross_validated_intervals_cover_the_expected_score():
+    y = (np.arange(80) % 5 < 2).astype(int)
+    cohorts = np.random.default_rng(0).normal(size=(400, 80, 4)) + 0.6 * y[:, None]
+    lines = [line_of("SVC", y, svm_on(X, y), seed=seed) for seed, X in enumerate(cohorts)]
+    for metric in "mcc", "acc", "auc":
+        expected = np.mean([line.means[metric] for line in lines])
+        low, high = np.transpose([line.intervals[metric] for line in lines])
+        assert 0.93 <= np.mean((low <= expected) & (expected <= high)) <= 0.99
 
 
 def test_copies_within_a_group_are_no_new_evidence():

@@ -79,7 +79,7 @@ def test_one_side_alone_gets_no_verdict():
 def test_a_leak_a_shift_or_a_missing_fold_gets_no_verdict():
     weak, strong = line_of("SVC", Y, WEAK), line_of("QSVC", Y, STRONG)
     leaky = line_of("other", Y, WEAK, entry={"leaks": ["pca was fitted on all rows"]})
-    shift = {"findings": [{"code": "shift", "text": "", "warning": True}]}
+    shift = {"findings": [{"code": "shift", "text": "", "warning": True, "remedy": "rank"}]}
     failed = replace(line_of("RF", Y, WEAK), fits=[], missing=["it raised"] * 5)
     for lines, reason in [
         ([weak, strong, leaky], "the run leaks"),
@@ -87,6 +87,14 @@ def test_a_leak_a_shift_or_a_missing_fold_gets_no_verdict():
         ([weak, strong, failed], "some folds are missing"),
     ]:
         assert Analysis("", lines).headline == f"No verdict: {reason}."
+
+
+def test_a_shift_is_lifted_once_every_compared_model_has_its_remedy():
+    shift = {"findings": [{"code": "shift", "text": "", "warning": True, "remedy": "rank"}]}
+    ranked = {"data": shift, "entry": {"stages": [{"name": "rank"}, {"name": "svc"}]}}
+    strong = line_of("QSVC", Y, STRONG, **ranked)
+    assert findings([line_of("SVC", Y, WEAK, data=shift), strong]) == ["no verdict"]
+    assert findings([line_of("SVC", Y, WEAK, **ranked), strong]) == ["better"]
 
 
 def test_holm_spans_the_sweep_within_each_metric():
@@ -104,14 +112,17 @@ def test_holm_spans_the_sweep_within_each_metric():
     assert ((table.p_adjusted < 0.05) == (table.difference.abs() >= table.detectable)).all()
 
 
-def test_two_folds_that_agree_by_chance_are_no_certainty():
-    y = np.arange(8) % 2
+@pytest.mark.parametrize("rows", [40, 42])
+def test_folds_that_agree_by_chance_need_the_rows_to_bear_them_out(rows):
+    # One row more is right in each fold, so the t-test alone would be all but certain.
+    y = np.arange(rows) % 2
 
-    def one_wrong(train, test):
-        return (y[test] - 0.5) * np.where(np.arange(len(test)) == y[test].argmax(), -1, 1)
+    def wrong(count):
+        return lambda train, test: (y[test] - 0.5) * np.where(np.arange(len(test)) < count, -1, 1)
 
-    lines = [line_of("SVC", y, one_wrong, folds=2), line_of("QSVC", y, y - 0.5, folds=2)]
-    assert Analysis("", lines).comparisons[0].gap.p == pytest.approx(0.5)
+    models = {"SVC": wrong(2), "QSVC": wrong(1)}
+    lines = [line_of(name, y, scores, folds=4, select_by="acc") for name, scores in models.items()]
+    assert Analysis("", lines).comparisons[0].gap.p == pytest.approx(2 / 2**4)
 
 
 def test_restarts_are_no_new_evidence():

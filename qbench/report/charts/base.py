@@ -46,9 +46,6 @@ def style() -> dict[str, Any]:
         "image.interpolation": "none",
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "axes.titlesize": 9.5,
-        "axes.titleweight": "bold",
-        "axes.titlelocation": "left",
         "axes.axisbelow": True,
         "axes.formatter.useoffset": False,
         "grid.color": FAINT,
@@ -135,7 +132,7 @@ class Chart:
         alarms += ["Unfinished."] * any(line.missing for line in lines)
         notes = [plain(caveat, 300) for caveat in caveats(lines)[:2]]
         footer = textwrap.wrap(" ".join(alarms + notes), int(width * 22))
-        heading = textwrap.wrap(plain(title, 100), int(width * 11.5))[:3]
+        heading = textwrap.wrap(plain(title, 100), int(width * 12))[:3]
         self._foot = 0.11 * len(footer) + 0.06 * bool(footer)  # inches under the axes' share
         self._spare = 0 if alarms else self._foot
         height += self._foot + 0.16 * (len(heading) - 1)
@@ -145,7 +142,7 @@ class Chart:
             0.05, 0.05, "\n".join(footer), transform=self.figure.dpi_scale_trans, **pen
         )
         self.axes: Axes = self.figure.subplots()
-        self.axes.set_title("\n".join(heading))
+        self.figure.suptitle("\n".join(heading), x=0.05 / width, ha="left", size=10, weight="bold")
 
     def legend(self, entries: Sequence[tuple[Any, str]]) -> None:
         """Under the axes, where it can hide nothing. The figure grows to make room."""

@@ -53,23 +53,26 @@ def _draw(axes: Axes, placed: Sequence[Placed]) -> None:
     axes.plot(*np.reshape(marks["target"], (-1, 2)).T, "+", ms=10, mew=0.8, color=INK, zorder=4)
 
 
-def _circuits(line: Line) -> Iterator[tuple[str, str, dict[str, Any]]]:
+def _circuits(line: Line) -> Iterator[tuple[str, dict[str, Any]]]:
     for record in line.recorded("circuits"):
-        yield from ((record["stage"], *item) for item in record["circuits"].items())
+        stage = record["stage"]
+        owner = f" of {stage}" * (stage != line.entry["stages"][-1]["name"])
+        for role, circuit in record["circuits"].items():
+            yield role.replace("_", " ") + owner, circuit
 
 
 def circuits(focus: Focus) -> Iterator[Chart]:
-    for lines, (stage, role, circuit) in focus.distinct(_circuits):
+    for lines, (role, circuit) in focus.distinct(_circuits):
         if not circuit["drawn"]:
             continue
         wires = 1 + max(max(qubits) for _, qubits in circuit["drawn"])
         placed = [one for one in columns_of(circuit["drawn"], wires) if one[0] < _MOST_COLUMNS]
         length = 1 + max(column for column, _, _ in placed)
         cut = not circuit["whole"] or len(placed) < len(circuit["drawn"])
-        title = f"{names(lines)}: {role.replace('_', ' ')} of {stage}"
+        title = f"{names(lines)}: {role}"
         columns = max(length + cut, 13)
         size = 0.45 + _PITCH * columns, 0.6 + _PITCH * wires
-        chart = Chart(f"circuit {stage} {role}", title, [], size)
+        chart = Chart(f"circuit {lines[0].model} {role}", title, [], size)
         axes = chart.axes
         axes.hlines(range(wires), -0.7, length - 0.3, color=GREY, linewidth=0.7, zorder=1)
         _draw(axes, placed)
