@@ -153,6 +153,26 @@ def _network_gradients() -> Iterator[Row]:
         yield Row(f"`{backend}`: QNN gradient, 4 qubits × 20 rows", ours, {name: peer}, 1)
 
 
+def _pair_gradients() -> Row:
+    """The circuit's share of one NQE step."""
+    n, X = 4, _inputs(20, 4)
+    encoding = zz(n)
+    evaluate = registry.create("backend", "pennylane").pair_fidelities(encoding.circuit)
+
+    @qml.qnode(qml.device("default.qubit", wires=n))
+    def there_and_back(x: np.ndarray) -> object:
+        _pennylane_zz(x[::2], n)
+        qml.adjoint(_pennylane_zz)(x[1::2], n)
+        return qml.probs()
+
+    ours = timed(lambda: encoding.pullback(X, evaluate(encoding.angles(X))[1]))
+    peer = timed(lambda: qml.grad(lambda x: there_and_back(x)[:, 0].sum())(qml.numpy.array(X)))
+    require_equal(ours.result, peer.result)
+    return Row(
+        "`pennylane`: NQE gradient, 4 qubits × 10 pairs", ours, {"default.qubit, backprop": peer}, 1
+    )
+
+
 def _experiments() -> Iterator[Row]:
     def predictions(backend: str) -> pd.DataFrame:
         with tempfile.TemporaryDirectory() as folder:
@@ -174,4 +194,5 @@ def rows() -> Iterator[Row]:
     yield from _exact_kernels()
     yield _noisy_kernel()
     yield from _network_gradients()
+    yield _pair_gradients()
     yield from _experiments()

@@ -80,10 +80,11 @@ def test_bloch_vectors(backend):
 @everywhere
 def test_pair_fidelities_and_their_gradients(backend):
     circuit = pauli(2, paulis=["Z", "XY"], reps=2).circuit
-    rows = angles(circuit, 4)
-    ours, theirs = (each.pair_fidelities(circuit)(rows) for each in (backend, Native()))
-    assert_close(ours[0], theirs[0])
-    assert_close(ours[1], theirs[1])
+    for rows in (angles(circuit, 4), angles(circuit, 2)):
+        ours, theirs = (each.pair_fidelities(circuit)(rows) for each in (backend, Native()))
+        assert ours[0].shape == theirs[0].shape
+        assert_close(ours[0], theirs[0])
+        assert_close(ours[1], theirs[1])
 
 
 @everywhere

@@ -10,7 +10,7 @@ from typing import Any
 from qbench.arrays import Floats, Ints
 from qbench.backends.base import Network, PairFidelities
 from qbench.backends.common.batch import Batch, Bits, Outline
-from qbench.backends.common.circuits import backwards, gate_count, joined
+from qbench.backends.common.circuits import gate_count, joined
 from qbench.backends.common.jobs import Job, measure_remotely, remote_cost
 from qbench.backends.common.simulating import SimulatingBackend, States, rows_per_chunk
 from qbench.circuits.circuit import Circuit
@@ -149,7 +149,7 @@ class PennyLane(SimulatingBackend):
     def pair_fidelities_cost(self, circuit: Circuit, pairs: int) -> Cost:
         if self.device not in _DIFFERENTIABLE:
             return super().pair_fidelities_cost(circuit, pairs)
-        return self._gradient_cost(joined(circuit, backwards(circuit)), pairs)
+        return self._gradient_cost(circuit, 2 * pairs)
 
     def network(
         self, encoding: Circuit, angles: Floats, ansatz: Circuit, outcomes: Ints
@@ -158,11 +158,14 @@ class PennyLane(SimulatingBackend):
             return super().network(encoding, angles, ansatz, outcomes)
         from qbench.backends.pennylane.run import DifferentiableNetwork
 
-        return DifferentiableNetwork(self, encoding, angles, ansatz, outcomes, self._opened(ansatz))
+        encoded = self.all_states(encoding, angles)
+        return DifferentiableNetwork(self._opened(ansatz), encoded, ansatz, outcomes)
 
     def network_cost(
         self, encoding: Circuit, ansatz: Circuit, rows: int, *, gradient: bool
     ) -> Cost:
-        if gradient and self.device in _DIFFERENTIABLE:
-            return self._gradient_cost(joined(encoding, ansatz), rows)
-        return super().network_cost(encoding, ansatz, rows, gradient=gradient)
+        if self.device not in _DIFFERENTIABLE:
+            return super().network_cost(encoding, ansatz, rows, gradient=gradient)
+        if gradient:
+            return self._gradient_cost(ansatz, rows)
+        return self.states_cost(ansatz, rows, 2 * rows)

@@ -1,7 +1,6 @@
 """Our circuits on a PennyLane device. Its wire 0 is the most significant bit: qubit n − 1."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,9 +10,10 @@ from autograd import make_vjp
 from scipy.linalg import hadamard
 
 from qbench.arrays import Floats, Ints
+from qbench.backends.base import Network
 from qbench.backends.common.batch import Bits, in_chunks
 from qbench.backends.common.circuits import backwards
-from qbench.backends.common.measuring import MeasuredNetwork
+from qbench.backends.common.simulating import States
 from qbench.circuits.circuit import Circuit, Gate
 from qbench.circuits.size import spelt_out
 
@@ -79,24 +79,36 @@ def readings(device: Any, circuit: Circuit, angles: Floats, shots: int) -> Bits:
 
 
 def _differentiated(
-    device: Any, build: Callable[[Any], Sequence[Any]], at: Floats
+    function: Callable[[Any], Any], at: Floats
 ) -> tuple[Floats, Callable[[Floats], Floats]]:
-    """Expectation values by PennyLane's own best method: backpropagation, or the adjoint one."""
-    node = qml.QNode(build, device, interface="autograd")
-    pullback, values = make_vjp(lambda x: qml.math.stack(node(x), axis=-1))(qml.numpy.array(at))
+    """By the best method of the QNodes within: backpropagation, or the adjoint method."""
+    pullback, values = make_vjp(function)(qml.numpy.array(at))
     return np.asarray(values), lambda by_value: np.asarray(pullback(by_value))
 
 
 def pair_fidelities(device: Any, circuit: Circuit, angles: Floats) -> tuple[Floats, Floats]:
     n = circuit.n_qubits
 
-    def build(both: Any) -> list[Any]:
-        _queue(circuit, [both[::2, k] for k in range(both.shape[1])])
-        _queue(backwards(circuit), [-both[1::2, k] for k in range(both.shape[1])])
-        return [qml.expval(qml.Projector(np.zeros(n, int), wires=range(n)))]
+    @qml.qnode(device)
+    def both_states(columns: Any) -> Any:
+        _queue(circuit, list(columns))
+        return qml.state()
 
-    values, pullback = _differentiated(device, build, angles)
-    return values[:, 0], pullback(np.ones_like(values))
+    def from_states(columns: Any) -> Any:
+        kets = both_states(columns)
+        overlaps = qml.math.sum(qml.math.conj(kets[::2]) * kets[1::2], axis=1)
+        return qml.math.real(overlaps * qml.math.conj(overlaps))
+
+    @qml.qnode(device)
+    def there_and_back(columns: Any) -> Any:
+        _queue(circuit, list(columns[:, ::2]))
+        _queue(backwards(circuit), list(-columns[:, 1::2]))
+        return qml.expval(qml.Projector(np.zeros(n, int), wires=range(n)))
+
+    # Only backpropagation can differentiate states, which takes half the operations.
+    fidelities = from_states if device.name == "default.qubit" else there_and_back
+    values, pullback = _differentiated(fidelities, angles.T)
+    return values, np.ascontiguousarray(pullback(np.ones_like(values)).T)
 
 
 def _projector(members: Bits) -> Any:
@@ -111,21 +123,31 @@ def _projector(members: Bits) -> Any:
     return qml.pauli.PauliSentence(words).operation(wire_order=range(n))
 
 
-@dataclass(eq=False)
-class DifferentiableNetwork(MeasuredNetwork):
-    device: Any
+class DifferentiableNetwork(Network):
+    """Starts from the encoded states, which training does not change."""
 
-    def __post_init__(self) -> None:
-        self._projectors = [_projector(self.outcomes == k) for k in range(self.outcomes.max() + 1)]
+    def __init__(self, device: Any, encoded: States, ansatz: Circuit, outcomes: Ints) -> None:
+        self._encoded = encoded
+        # Outcome 0 takes what the others leave.
+        projectors = [_projector(outcomes == k) for k in range(1, outcomes.max() + 1)]
+
+        @qml.qnode(device)
+        def chances(states: States, weights: Any) -> Any:
+            qml.StatePrep(states, wires=range(ansatz.n_qubits))
+            _queue(ansatz, weights)
+            return [qml.expval(projector) for projector in projectors]
+
+        self._chances = chances
+
+    def _all_chances(self, rows: Ints | None, weights: Any) -> Any:
+        others = self._chances(self._encoded if rows is None else self._encoded[rows], weights)
+        return qml.math.stack([1 - sum(others), *others], axis=-1)
+
+    def probabilities(self, weights: Floats, rows: Ints | None = None) -> Floats:
+        return np.asarray(self._all_chances(rows, weights)).clip(0, 1)
 
     def differentiate(
         self, weights: Floats, rows: Ints | None = None
     ) -> tuple[Floats, Callable[[Floats], Floats]]:
-        columns = (self.angles if rows is None else self.angles[rows]).T.copy()
-
-        def build(weights: Any) -> list[Any]:
-            _queue(self.encoding, columns)
-            _queue(self.ansatz, weights)
-            return [qml.expval(projector) for projector in self._projectors]
-
-        return _differentiated(self.device, build, weights)
+        chances, pullback = _differentiated(partial(self._all_chances, rows), weights)
+        return chances.clip(0, 1), pullback
