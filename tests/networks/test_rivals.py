@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.special import logit, softmax
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -80,6 +81,15 @@ def test_balanced_weights_find_more_of_the_rare_class(name):
         for weight in (None, "balanced")
     )
     assert balanced > plain + 0.15
+
+
+@pytest.mark.parametrize("name", ["logistic", "nn", "xgboost", "qnn", "qcnn"])
+def test_margins_of_three_classes_are_log_odds_against_the_rest(name):
+    X, y = make_classification(90, 4, n_informative=4, n_redundant=0, n_classes=3, **SEEDED)
+    model = rival(name, **SEEDED).fit(X, y)
+    chances = softmax(model.logits(X), axis=1)
+    np.testing.assert_allclose(model.predict_proba(X), chances)
+    np.testing.assert_allclose(model.decision_function(X), logit(chances), atol=1e-6)
 
 
 def test_knn_uses_the_rows_that_there_are():

@@ -91,6 +91,16 @@ def test_the_forecast_counts_every_circuit_and_each_backend_runs_its_own(optimiz
     assert (trainer.rows, scorer.rows) == (cost.jobs - 7, 7)
 
 
+def test_a_backend_with_shots_is_trained_by_adam():
+    sampling = Native()
+    sampling.shots = 1024
+    chosen, adam = (
+        QNN(steps=5, random_state=0, **options).fit(*blobs()).weights_
+        for options in ({"train_backend": sampling}, {"optimizer": "adam"})
+    )
+    np.testing.assert_array_equal(chosen, adam)
+
+
 def test_balanced_weights_find_more_of_the_rare_class():
     X, y = blobs((180, 20), shift=0.7)
     plain, balanced = (

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_softmax, softmax
+from scipy.special import expit, log_softmax, logsumexp
 
 from qbench.arrays import Floats, Ints
 from qbench.stages.base import MarginClassifier
@@ -23,18 +23,14 @@ def row_weights(class_weight: ClassWeight, codes: Ints, like: Ints | None = None
     return (wanted * len(codes) / (wanted.sum() * counts))[codes]
 
 
-def _by_class(margins: Floats) -> Floats:
-    two_classes = margins.size == len(margins)
-    return np.column_stack([np.zeros(len(margins)), margins]) if two_classes else margins
-
-
-def cross_entropy(margins: Floats, codes: Ints, weights: Floats) -> float:
-    own = log_softmax(_by_class(margins), axis=1)[np.arange(len(codes)), codes]
+def cross_entropy(logits: Floats, codes: Ints, weights: Floats) -> float:
+    by_class = np.pad(logits, [(0, 0), (1, 0)]) if logits.shape[1] == 1 else logits
+    own = log_softmax(by_class, axis=1)[np.arange(len(codes)), codes]
     return -float(np.mean(own * weights))
 
 
 class LogitClassifier(MarginClassifier):
-    """Margins are log-odds of the second of two classes, or else one logit for each class."""
+    """Margins are log-odds: of the second of two classes, or else of each against the rest."""
 
     def logits(self, X: Floats) -> Floats:
         """A column for each class. Of two classes, the second one's log-odds alone will do."""
@@ -42,12 +38,16 @@ class LogitClassifier(MarginClassifier):
 
     def decision_function(self, X: ArrayLike) -> Floats:
         logits = self.logits(self.new_features(X))
+        if logits.shape[1] == 1:
+            return logits[:, 0]
         if logits.shape[1] == 2:
             return logits[:, 1] - logits[:, 0]
-        return logits[:, 0] if logits.shape[1] == 1 else logits
+        # A bare logit cannot rank rows: adding a constant to one row's logits changes nothing.
+        rests = [logsumexp(np.delete(logits, k, axis=1), axis=1) for k in range(logits.shape[1])]
+        return logits - np.column_stack(rests)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         return self.probabilities_of(self.decision_function(X))
 
     def probabilities_of(self, margins: Floats) -> Floats:
-        return softmax(_by_class(margins), axis=1)
+        return expit(np.column_stack([-margins, margins]) if margins.ndim == 1 else margins)

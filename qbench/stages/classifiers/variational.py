@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from qbench import registry
 from qbench.arrays import Floats, Ints
-from qbench.backends.base import Network
+from qbench.backends.base import Backend, Network
 from qbench.circuits.circuit import Circuit
 from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
@@ -35,7 +35,8 @@ _SECONDS_PER_STEP = {"cobyla": 1e-3, "lbfgs": 1e-4}  # spent outside the circuit
 
 SHARED_PARAMETERS = """\
 trained_readout : learn a scale and a bias between the outcomes and the softmax
-optimizer : `lbfgs`, `adam` and `sgd` use gradients; `cobyla` and `spsa` only the loss
+optimizer : `lbfgs`, `adam` and `sgd` use gradients; `cobyla` and `spsa` only the loss. `auto` is
+    `lbfgs`, or `adam` where the training backend takes shots
 steps : the most steps; for `lbfgs` and `cobyla`, evaluations of the loss. If unset, 100 for
     `lbfgs`, 200 for `cobyla`, 500 for `adam`, and else 1000
 learning_rate : of `adam`, `sgd` and `spsa`
@@ -62,7 +63,7 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
     default_median = 0.9
 
     trained_readout: bool = True
-    optimizer: Optimizer = "lbfgs"
+    optimizer: Literal["auto", Optimizer] = "auto"
     steps: Count | None = None
     learning_rate: Positive = 0.02
     batch_size: Count | None = 32
@@ -71,8 +72,19 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
     random_state: Seed = None
 
     @property
+    def _trainer(self) -> Backend:
+        return registry.create("backend", self.train_backend or self.backend)
+
+    @property
+    def _optimizer(self) -> Optimizer:
+        if self.optimizer != "auto":
+            return self.optimizer
+        # Shot noise ends a line search long before the loss is low.
+        return "adam" if getattr(self._trainer, "shots", None) else "lbfgs"
+
+    @property
     def most_steps(self) -> int:
-        return self.steps or _USUAL_STEPS[self.optimizer]
+        return self.steps or _USUAL_STEPS[self._optimizer]
 
     def ansatz_circuit(self, n_qubits: int) -> Circuit:
         raise NotImplementedError
@@ -90,11 +102,10 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
         if self.trained_readout:
             n_outcomes = min(n_classes, 1 << ansatz.n_qubits)
             start = np.append(start, initial_readout(n_outcomes, n_classes))
-
         train, validation = self.training_sides(codes, groups, rng)
 
         def loss_on(rows: Ints) -> CrossEntropy:
-            network = self.network(inputs[rows], self.train_backend or self.backend)
+            network = self.network(inputs[rows], self._trainer)
             own = codes[rows] == np.arange(n_classes)[:, None]
             targets = own * row_weights(self.class_weight, codes[rows], like=codes[train])
             return CrossEntropy(network, ansatz.n_angles, targets)
@@ -103,7 +114,7 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
         if (size := self._rows_per_step(len(train))) < len(train):
             objective = replace(objective, batches=shuffled_batches(len(train), size, rng))
         weights = self.train(
-            partial(minimize, self.optimizer, objective, start, self.learning_rate, rng),
+            partial(minimize, self._optimizer, objective, start, self.learning_rate, rng),
             loss_on(validation).loss if len(validation) else None,
         )
         self.weights_, self.readout_ = np.split(weights, [ansatz.n_angles])
@@ -139,7 +150,7 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
         return self.curves()
 
     def _rows_per_step(self, rows: int) -> int:
-        return min(rows, self.batch_size or rows) if self.optimizer in OPTIMIZERS else rows
+        return min(rows, self.batch_size or rows) if self._optimizer in OPTIMIZERS else rows
 
     def forecast(self, shape: Shape) -> tuple[None, Cost]:
         encoding, ansatz = self.circuits(shape.features).values()
@@ -150,9 +161,8 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
                 f" {n_qubits}. Keep more features, or set `trained_readout: true`.",
                 key=("trained_readout",),
             )
-        trainer = registry.create("backend", self.train_backend or self.backend)
-        price = partial(trainer.network_cost, encoding, ansatz)
-        calls, gradient = evaluations(self.optimizer, self.most_steps)
+        price = partial(self._trainer.network_cost, encoding, ansatz)
+        calls, gradient = evaluations(self._optimizer, self.most_steps)
         # Every row's state is held, however few a step takes.
         cost = price(shape.rows, gradient=False) * 0
         cost += price(self._rows_per_step(shape.rows), gradient=gradient) * calls
@@ -163,4 +173,6 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
         if shape.test_rows:
             scorer = registry.create("backend", self.backend)
             cost += scorer.network_cost(encoding, ansatz, shape.test_rows, gradient=False)
-        return None, cost + Cost(seconds=2e-3 + calls * _SECONDS_PER_STEP.get(self.optimizer, 5e-5))
+        return None, cost + Cost(
+            seconds=2e-3 + calls * _SECONDS_PER_STEP.get(self._optimizer, 5e-5)
+        )
