@@ -53,7 +53,7 @@ def _rows(line: Line) -> Iterator[str]:
 
 
 def _table(lines: list[Line], caption: str) -> Iterator[str]:
-    yield from (r"\begin{table*}", r"\centering\small\setlength{\tabcolsep}{4pt}")
+    yield from (r"\begin{table*}", r"\centering\small\setlength{\tabcolsep}{3pt}")
     yield rf"\caption{{{caption}}}"
     yield from (rf"\begin{{tabular}}{{l{'r' * len(METRICS)}}}", r"\toprule")
     yield _row("Model", map(str.upper, METRICS))

@@ -1,7 +1,6 @@
 """A methods section, written from what run.json says was run."""
 
 from collections.abc import Iterator, Sequence
-from math import prod
 from typing import Any
 
 from qbench.digest import canonical
@@ -87,10 +86,10 @@ def _models(lines: Sequence[Line]) -> Iterator[str]:
         text = f"{line.model} {'added' if shared else 'used'} {', then '.join(phrases)}"
         if entry["features"]:
             text += f", on the features {in_words(entry['features'])}"
-        grid = {key: values for stage in entry["stages"] for key, values in stage["grid"].items()}
-        if (count := prod(len(v) for s in entry["stages"] for v in s["grid"].values())) > 1:
-            text += f", with {in_words(list(grid))} chosen by {metric_name(entry['select_by'])}"
-            text += f" among {count:,} candidates"
+        if line.n_candidates > 1:
+            grid = list(dict.fromkeys(key for stage in entry["stages"] for key in stage["grid"]))
+            text += f", with {in_words(grid)} chosen by {metric_name(entry['select_by'])}"
+            text += f" among {line.n_candidates:,} candidates"
         yield f"{text}."
 
 

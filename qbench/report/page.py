@@ -16,7 +16,7 @@ from qbench.report.charts.gallery import Topic
 from qbench.report.methods import methods
 from qbench.report.remarks import one_for_each_dataset
 
-_MOST_FINDINGS = 12
+_MOST_FINDINGS = 6
 _MOST_REMARKS = 200
 
 

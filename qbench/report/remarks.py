@@ -63,8 +63,8 @@ def preamble(lines: Sequence[Line]) -> list[str]:
 
 
 def _facts(line: Line) -> Iterator[Remark]:
-    for leak in line.entry["leaks"]:
-        yield Remark(f"LEAK: {leak}. These scores are not to be trusted.", True)
+    if leaks := "; ".join(line.entry["leaks"]):
+        yield Remark(f"LEAK: {leaks}. These scores are not to be trusted.", True)
     for backend in line.entry["backends"]:
         yield Remark(f"ran on {backend}.")
     if not isnan(p := line.permutation_p):
@@ -123,6 +123,8 @@ def remarks(lines: Sequence[Line]) -> list[Remark]:
         for remark in _tallies(own):
             subjects[remark].append(model)
     found = [Remark(f"{', '.join(who)}: {r.text}", r.warning) for r, who in subjects.items()]
-    found += [Remark(f["text"], True) for line in lines for f in line.audit() if f["warning"]]
-    found += [Remark(caveat, True) for caveat in caveats(lines)]
+    several = len({line.dataset["name"] for line in lines if line.cohort == "internal"}) > 1
+    for line in lines:
+        texts = [*(f["text"] for f in line.audit() if f["warning"]), *caveats([line])]
+        found += [Remark(f"{line.dataset['name']}: " * several + text, True) for text in texts]
     return sorted(dict.fromkeys(found), key=lambda remark: remark.warning)

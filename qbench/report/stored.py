@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from math import isnan, nan
+from math import isnan, nan, prod
 from typing import Any
 
 import numpy as np
@@ -147,6 +147,11 @@ class Line:
         # Leaving a row out can tip the majority, which is one class in each fit all the same.
         majority = self.entry["stages"][-1]["name"] == "majority"
         return sum(len(own) for own in self.passes if majority or not np.ptp(pooled(own).predicted))
+
+    @property
+    def n_candidates(self) -> int:
+        """In the grid, before any refinement."""
+        return prod(len(axis) for stage in self.entry["stages"] for axis in stage["grid"].values())
 
     def audit(self) -> list[dict[str, Any]]:
         """The findings about its data, but for those whose remedy is one of its stages."""

@@ -19,7 +19,7 @@ _WIDTH = 80
 _MOST_WITH_SPREADS = 24  # lines; a longer table has one row for each
 _MOST_LINES = 120
 _MOST_REMARKS = 12  # warnings aside
-_MOST_FINDINGS = 6
+_MOST_FINDINGS = 4
 _PUBLISHED = "  published"
 
 

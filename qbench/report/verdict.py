@@ -48,7 +48,7 @@ class Verdict:
         )
         if not isnan(one.detectable):
             size = figure(one.detectable, 3 if one.detectable < 0.0095 else 2)
-            text += f"; the smallest gap that this cohort could show is {size}"
+            text += f"; smallest detectable gap {size}"
         return f"{text}."
 
     @property

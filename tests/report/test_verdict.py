@@ -54,8 +54,8 @@ def test_the_sentence_gives_the_size_its_interval_and_the_smallest_gap():
     assert row.detectable == pytest.approx((row.ci_high - row.ci_low) / 2)
     assert analysis.verdicts[0].sentence == (
         f"No detectable difference between QSVC and SVC: MCC {row.difference:+.2f} (95% CI"
-        f" {row.ci_low:+.2f} to {row.ci_high:+.2f}, p = {row.p:.2f}); the smallest gap that this"
-        f" cohort could show is {row.detectable:.2f}."
+        f" {row.ci_low:+.2f} to {row.ci_high:+.2f}, p = {row.p:.2f}); smallest detectable gap"
+        f" {row.detectable:.2f}."
     )
 
 

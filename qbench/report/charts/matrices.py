@@ -71,8 +71,8 @@ def confusions(focus: Focus) -> Iterator[Chart]:
 
 
 def _axes_of(line: Line) -> dict[str, list[str]]:
-    """The two longest axes of the grid. A refined search adds values, which differ by fold."""
-    tried = [own["candidate"] for own in line.outcomes[0]["search"]]
+    """The two longest axes of the grid."""
+    tried = [own["candidate"] for own in line.outcomes[0]["search"][: line.n_candidates]]
     axes = {}
     for key in tried[0]:
         values = list({setting(candidate[key]): candidate[key] for candidate in tried}.values())
@@ -83,25 +83,24 @@ def _axes_of(line: Line) -> dict[str, list[str]]:
     return {key: axes[key] for key in longest}
 
 
-def search_scores(line: Line, axes: dict[str, list[str]]) -> Floats:
-    """The mean inner score of each cell that every fold tried, with other axes at their best."""
+def _search_scores(line: Line, axes: dict[str, list[str]]) -> Floats:
+    """The mean inner score of each cell, with other axes at their best."""
     metric, scores = line.entry["select_by"], defaultdict(list)
     for outcome in line.outcomes:
-        for tried in outcome["search"]:
+        for tried in outcome["search"][: line.n_candidates]:
             candidate = tuple((key, setting(value)) for key, value in tried["candidate"].items())
             scores[candidate].append(tried["metrics"][metric])
     table = np.full([len(values) for values in axes.values()], np.nan)
     better = np.fmax if direction(metric) > 0 else np.fmin
     for candidate, own in scores.items():
-        if len(own) >= len(line.outcomes):
-            cell = tuple(values.index(dict(candidate)[key]) for key, values in axes.items())
-            table[cell] = better(table[cell], defined_mean(own))
+        cell = tuple(values.index(dict(candidate)[key]) for key, values in axes.items())
+        table[cell] = better(table[cell], defined_mean(own))
     return np.atleast_2d(table.T)
 
 
 def searches(focus: Focus) -> Iterator[Chart]:
     grids = {line: _axes_of(line) for line in focus.lines if line.outcomes[0]["search"]}
-    tables = {line: search_scores(line, axes) for line, axes in grids.items()}
+    tables = {line: _search_scores(line, axes) for line, axes in grids.items()}
     for line, table in tables.items():
         metric, axes = line.entry["select_by"], grids[line]
         alike = np.concatenate(

@@ -63,7 +63,7 @@ def _forest(focus: Focus, metric: str, shown: Sequence[Comparison], total: int) 
 def differences(focus: Focus) -> Iterator[Chart]:
     by_metric = defaultdict(list)
     for one in focus.analysis.comparisons:
-        if (one.decides or one.metric == "auc") and not isnan(one.gap.difference):
+        if one.counts and (one.decides or one.metric == "auc") and not isnan(one.gap.difference):
             by_metric[one.metric].append(one)
     for metric, family in by_metric.items():
         best = set(sorted(family, key=lambda one: -one.gain)[:_MOST_GAPS])
