@@ -3,9 +3,9 @@
 import logging
 import threading
 import uuid
-from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
+from itertools import islice
 from typing import Any
 
 from qbench.data.dataset import Dataset
@@ -59,34 +59,42 @@ def on_cluster(
 
         if not client.nthreads():
             notice(f"the cluster at {address} has no workers yet. The run waits for them.")
-        waiting, running, datasets = deque(batches), dict[Any, Batch](), dict[Dataset, Any]()
-        finished = as_completed(loop=client.loop)
+        datasets: dict[Dataset, Any] = {}
 
         def submit(name: str, function: Any, *arguments: Any) -> Any:
             with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
                 return client.submit(function, *arguments, key=f"{name}-{uuid.uuid4().hex}")
 
-        def fill() -> None:
-            while waiting and len(running) < _MOST_SUBMITTED:
-                batch = waiting.popleft()
-                dataset = batch.tasks[0].entry.dataset
-                if dataset not in datasets:
-                    # As a task: scattered data would be lost with the workers that hold it.
-                    datasets[dataset] = submit("dataset", _held, dataset)
-                future = submit("qbench", _on_worker, batch.work(), datasets[dataset], most_bytes)
-                running[future] = batch
-                finished.add(future)
+        def start(batch: Batch) -> Any:
+            dataset = batch.tasks[0].entry.dataset
+            if dataset not in datasets:
+                # As a task: scattered data would be lost with the workers that hold it.
+                datasets[dataset] = submit("dataset", _held, dataset)
+            return submit("qbench", _on_worker, batch.work(), datasets[dataset], most_bytes)
 
-        fill()
-        for future in finished:
-            batch = running.pop(future)
-            try:
-                yield batch, future.result()
-            except KilledWorker:  # Dask has already tried it on several workers
-                if len(batch.tasks) == 1:
-                    yield batch, [DIED]
-                else:
-                    waiting.extend(batch.after_death())
-            except CancelledError:
-                raise ConnectionError(f"the Dask scheduler at {address} is gone") from None
-            fill()
+        def gather(work: Iterable[Batch], at_once: int) -> Iterator[tuple[Batch, Done | None]]:
+            """None for a batch on which Dask has given up, as several workers died with it."""
+            waiting = iter(work)
+            running = {start(batch): batch for batch in islice(waiting, at_once)}
+            finished = as_completed(running, loop=client.loop)
+            for future in finished:
+                try:
+                    done = future.result()
+                except KilledWorker:
+                    done = None
+                except CancelledError:
+                    raise ConnectionError(f"the Dask scheduler at {address} is gone") from None
+                for batch in islice(waiting, 1):
+                    running[following := start(batch)] = batch
+                    finished.add(following)
+                yield running.pop(future), done
+
+        suspects = []
+        for batch, done in gather(batches, _MOST_SUBMITTED):
+            if done:
+                yield batch, done
+            else:
+                suspects += batch.after_death()
+        # Dask blames all that a dead worker had queued, so a task fails only once it has run alone.
+        for batch, done in gather(suspects, 1):
+            yield batch, done or [DIED]

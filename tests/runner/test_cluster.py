@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from qbench.runner.cluster import _connected
+import qbench
 
 SWEEP = """
 dataset: {path: cohort.csv, label: y}
@@ -15,6 +15,14 @@ evaluation: {folds: 5, inner_folds: 2, repeats: 6}
 models:
   Slow: {classifier: {name: rigged, seconds: 0.2}}
   SVC: {classifier: svc}
+"""
+CRASHING = """
+dataset: {path: cohort.csv, label: y}
+reducer: {name: pca, n_components: 2}
+evaluation: {holdout: 0.3}
+models:
+  Good: {classifier: rigged}
+  Bad: {classifier: {name: rigged, trick: crash}}
 """
 SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
@@ -44,9 +52,11 @@ def fitting(workdir):
 
 @pytest.mark.slow
 def test_a_cluster_that_loses_a_worker(cli, cluster, config, spawn, tables, until, workdir):
+    from distributed import Client
+
     (address, _, workers), command = cluster, ("run", config(SWEEP), "--no-report")
     cli(*command, "--out", "calm")
-    with _connected(address) as client:
+    with Client(address) as client:
         client.wait_for_workers(2, timeout=60)
         process = spawn(*command, "--out", "out", "--cluster", address)
         until(lambda: fitting(workdir) == {worker.pid for worker in workers})
@@ -71,6 +81,23 @@ def test_a_lost_scheduler_ends_the_run_with_its_folds_kept(cluster, config, spaw
     assert process.returncode == 1
     assert b"is gone. Finished folds are kept" in messages
     assert b"Traceback" not in messages
+
+
+@pytest.mark.slow
+def test_a_stage_that_kills_dask_workers_fails_alone(config, rig, workdir):
+    distributed = pytest.importorskip("distributed")
+    import dask
+
+    rig.arm()
+    path = config(CRASHING)
+    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        distributed.LocalCluster(n_workers=1, threads_per_worker=1, **options) as local,
+        pytest.warns(UserWarning, match="1 failed"),
+    ):
+        results = qbench.run(path, cluster=local.scheduler_address, report=False)
+    assert list(results.metrics.folds_missing) == [0, 1]
 
 
 @pytest.mark.slow
