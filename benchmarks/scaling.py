@@ -46,24 +46,24 @@ def _config(folder: Path, text: str) -> Path:
     return path
 
 
-def _run(config: Path, out: str, *options: str) -> Timing:
-    """The whole command. Its result is the peak of its processes' summed resident memory."""
+def _run(config: Path, out: str, *options: str, sampled: bool = False) -> Timing:
+    """The whole command. If `sampled`, its result is the peak memory of its processes together."""
     words = ["run", str(config), "--out", str(config.parent / out), "-q", "--no-report", *options]
     began, peak = time.perf_counter(), 0
     process = psutil.Popen([sys.executable, "-m", "qbench", *words], stdout=subprocess.DEVNULL)
-    while process.poll() is None:
+    while sampled and process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             family = [process, *process.children()]
             peak = max(peak, sum(member.memory_info().rss for member in family))
         time.sleep(0.1)
-    if process.returncode:
+    if process.wait():
         raise subprocess.CalledProcessError(process.returncode, words)
     seconds = time.perf_counter() - began
     return Timing(seconds, seconds, peak)
 
 
 def _two_workers(folder: Path, scale: float) -> Row:
-    config, repeats = _config(folder, SWEEP), max(1, round(12 * scale))
+    config, repeats = _config(folder, SWEEP), max(1, round(28 * scale))
     _run(config, "compiling", "--set", "evaluation={folds: 2, inner_folds: 2}")
     size = "--set", f"evaluation.repeats={repeats}"
     one, two = (_run(config, jobs, *size, "--jobs", jobs) for jobs in "12")
@@ -109,7 +109,7 @@ def _ten_thousand_rows(folder: Path, scale: float) -> Row:
     y = rng.integers(2, size=count)
     table = pd.DataFrame(rng.normal(size=(count, 10)) + 0.8 * y[:, None]).add_prefix("f")
     table.assign(y=y).to_csv(folder / "large.csv", index=False)
-    timing = _run(_config(folder, LARGE), "large", "--memory", str(BUDGET_BYTES))
+    timing = _run(_config(folder, LARGE), "large", "--memory", str(BUDGET_BYTES), sampled=True)
     peak = f"{readable_bytes(timing.result)}{' **missed**' * (timing.result > BUDGET_BYTES)}"
     work = f"nested QSVC on {count:,} made-up rows × 10 qubits"
     return Row(work, timing, note=f"peak {peak} of a {readable_bytes(BUDGET_BYTES)} budget")
