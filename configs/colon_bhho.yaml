@@ -15,5 +15,5 @@ models:
   QSVC Z+YY:
     classifier: {name: qsvc, feature_map: pauli, paulis: [Z, YY], reps: 3, entanglement: linear}
   # The study's ablation, and a classical model that goes without BHHO too.
-  QSVC zz, no BHHO: {reducer: *pca, classifier: *zz}
-  SVC, no BHHO: {reducer: *pca, classifier: svc}
+  QSVC zz (no BHHO): {reducer: *pca, classifier: *zz}
+  SVC (no BHHO): {reducer: *pca, classifier: svc}

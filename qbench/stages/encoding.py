@@ -40,7 +40,8 @@ class EncodingStage(Stage):
     def fit_inputs(self, X: Floats) -> Floats:
         """Set `scaler_`, `gamma_` and `bandwidth_`, and return the training rows' inputs."""
         self.scaler_ = UnitScale(self.scale)
-        scaled = self.scaler_.fit_transform(X)
+        self.scaler_.learn(X)
+        scaled = self.scaler_.apply(X)
         self.gamma_ = self._gamma(scaled)
         self.bandwidth_ = (
             self._found_bandwidth(scaled) if self.bandwidth == "auto" else self.bandwidth

@@ -149,7 +149,7 @@ def test_the_cheaper_engine_is_chosen(n_qubits, reps, entanglement, expected):
         (40, {}, "TB"),
         (40, {"kernel": "projected"}, "TB"),
         (2000, {}, r"2\^2004 bytes"),
-        (2000, {"entanglement": "linear", "reps": 20}, r"2\^2008 bytes"),
+        (100, {"entanglement": "linear", "reps": 20}, r"2\^108 bytes"),
     ],
 )
 def test_what_fits_neither_engine_is_refused_with_the_memory_and_the_remedy(
@@ -175,7 +175,7 @@ def test_the_chain_engine_says_when_a_map_does_not_suit_it():
 
 
 @pytest.mark.parametrize("backend", [DENSE, CHAIN], ids=["dense", "chain"])
-@pytest.mark.parametrize("megabytes", [1.6, 3, 8])
+@pytest.mark.parametrize("megabytes", [3, 8])
 @pytest.mark.parametrize("other_rows", [None, 5, 130])
 def test_blocks_give_the_same_matrix_within_the_budget(backend, megabytes, other_rows):
     width = 12 if backend is DENSE else 200

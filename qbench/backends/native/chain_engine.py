@@ -27,6 +27,8 @@ class _Batch(NamedTuple):
 class ChainEngine(Engine):
     """Gates between neighbours on a line or a ring, in time proportional to the qubits."""
 
+    least_tile = WIDTH
+
     def __init__(self, circuit: Circuit, chain: Chain) -> None:
         super().__init__(circuit)
         self.chain = chain

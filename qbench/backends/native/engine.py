@@ -12,7 +12,7 @@ from qbench.forecast import Cost
 from qbench.resources import allowance, allowing
 
 _TILE_ROWS = 1024  # enough for BLAS to reach its peak, and few enough that temporaries stay small
-_PRODUCT_BYTES = 24  # temporaries for each entry of a tile
+_PRODUCT_BYTES = 32  # temporaries for each entry of a tile
 
 
 class Engine:
@@ -22,6 +22,7 @@ class Engine:
     workspace_bytes: int  # of one thread
     row_seconds: float  # to prepare one row
     pair_seconds: float
+    least_tile = 1  # a batch of fewer rows takes no less memory
 
     def __init__(self, circuit: Circuit) -> None:
         self.circuit, self.n_angles = circuit, circuit.n_angles
@@ -47,13 +48,11 @@ class Engine:
         """A panel of the columns' batches is held, and the rows pass it a tile at a time."""
         columns = left if right is None else right
         tile, panel, memory = self._blocking(len(left), None if right is None else len(right))
-        if max(len(left), len(columns)) <= tile:
-            if right is None:
-                return self.own(self.batch(left))
-            return self.cross(self._beside(left, len(right)), self._beside(right, len(left)))
+        if right is None and len(left) <= tile:
+            return self.own(self.batch(left))
         out = np.empty((len(left), len(columns)))
         # What is held leaves this much for the threads that prepare the next batch.
-        spare = allowance().memory_bytes - memory + self.workspace_bytes + tile * self.row_bytes
+        spare = allowance().memory_bytes - memory + self.workspace_bytes
         with allowing(replace(allowance(), memory_bytes=spare)):
             for first in range(0, len(columns), panel):
                 starts = range(first, min(first + panel, len(columns)), tile)
@@ -62,43 +61,31 @@ class Engine:
 
     def cost(self, left: int, right: int | None) -> Cost:
         """With the least memory that would do, if the budget is less than that."""
-        _, panel, memory = self._blocking(left, right)
+        tile, panel, memory = self._blocking(left, right)
         panels = -(-(right or left) // panel)
         prepared = left * (panels + 1) / 2 if right is None else left * panels + right
+        prepared *= max(1, WIDTH / tile)  # a smaller tile leaves lanes idle
         pairs = left * (left + 1) / 2 if right is None else left * right
         seconds = (prepared + WIDTH) * self.row_seconds + pairs * self.pair_seconds
         return Cost(seconds=seconds, memory_bytes=memory, qubits=self.circuit.n_qubits)
 
-    def _beside(self, angles: Floats, other_rows: int) -> Any:
-        room = allowance()
-        with allowing(replace(room, memory_bytes=room.memory_bytes - other_rows * self.row_bytes)):
-            return self.batch(angles)
-
     def _blocking(self, left: int, right: int | None) -> tuple[int, int, int]:
         """The rows of a tile and of a panel, and the memory that they take in all."""
         columns = right or left
-        fixed = self.workspace_bytes + 8 * left * columns
-        fixed += 8 * self.n_angles * (left + (right or 0))
+        fixed = self.workspace_bytes + 8 * (left * columns + self.n_angles * (left + (right or 0)))
         room = (allowance().memory_bytes - fixed) // 2  # the other half is for all else in a run
-        tile = min(_TILE_ROWS, max(left, columns))
-        if (
-            right is None
-            and left == tile
-            and left * (self.row_bytes + _PRODUCT_BYTES * left) <= room
-        ):
-            return tile, tile, fixed + left * (self.row_bytes + _PRODUCT_BYTES * left)
 
-        def passing(tile: int) -> int:
-            """A tile of rows, and what its product with a tile of columns takes."""
-            rows, held = min(tile, left), min(tile, columns)
-            return (3 * rows + held) * self.row_bytes // 2 + _PRODUCT_BYTES * rows * held
+        def needed(tile: int, panel: int) -> int:
+            rows, others = min(tile, left), min(tile, columns)
+            # A product of two tiles makes half a copy of each.
+            passing = 0 if right is None and left <= tile else rows + (rows + others + 1) // 2
+            return (passing + min(panel, columns)) * self.row_bytes + _PRODUCT_BYTES * rows * others
 
-        while tile > 1 and passing(tile) + min(2 * tile, columns) * self.row_bytes > room:
-            tile = 1 << (tile - 1).bit_length() - 1
-        panel = tile * max(1, (room - passing(tile)) // (tile * self.row_bytes))
-        if room - passing(tile) >= columns * self.row_bytes:
-            panel = tile * -(-columns // tile)
-        return tile, panel, fixed + passing(tile) + min(panel, columns) * self.row_bytes
+        tile = _TILE_ROWS
+        while tile > self.least_tile and needed(tile, 2 * tile) > room:
+            tile //= 2
+        panel = tile * (1 + max(0, room - needed(tile, tile)) // (tile * self.row_bytes))
+        return tile, panel, fixed + needed(tile, panel)
 
     def _fill_panel(self, out: Floats, left: Floats, right: Floats | None, starts: range) -> None:
         tile, symmetric = starts.step, right is None

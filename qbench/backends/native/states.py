@@ -11,6 +11,7 @@ from qbench.resources import allowance, in_threads
 
 _AMPLITUDES_WORTH_A_THREAD = 1 << 16
 _TILE = 64
+_ROWS_WORTH_A_COPY = 80
 
 
 @compiled
@@ -118,6 +119,10 @@ def own_fidelities(batch: Floats) -> Floats:
 
 def cross_fidelities(left: Floats, right: Floats) -> Floats:
     """Fidelities between two batches of states, from three real products in place of four."""
+    if (rows := left.shape[1]) < _ROWS_WORTH_A_COPY:  # reading `right` then takes most of the time
+        parts = left.reshape(2 * rows, -1) @ right.reshape(-1, right.shape[2]).T
+        (aa, ab), (ba, bb) = parts.reshape(2, rows, 2, -1).swapaxes(1, 2)
+        return np.square(aa + bb) + np.square(ab - ba)
     both_real, both_imaginary = left[0] @ right[0].T, left[1] @ right[1].T
     imaginary = (left[0] + left[1]) @ (right[0] - right[1]).T
     imaginary -= both_real

@@ -59,8 +59,8 @@ class Balancer(Stage, BaseSampler):
             raise UserError(f"{type(self).__name__} needs two classes or more, and got one class.")
         self.notes_: list[str] = []
         wanted = self._checked_goal(counts, X.shape[1])
-        X, codes = self.resample(X if X.dtype.kind == "f" else X.astype(float), codes, wanted)
-        return X, classes[codes]
+        X, picked = self.resample(X if X.dtype.kind == "f" else X.astype(float), codes, wanted)
+        return X, classes[picked]
 
     def _checked_goal(self, counts: Ints, n_features: int) -> Ints:
         if self.count and self.ratio != 1:

@@ -100,7 +100,7 @@ class QSVC(_QuantumKernelStage, KernelClassifier):
         return QuantumGram(**parameters)
 
     def encoding(self, n_features: int) -> FeatureMap:
-        return getattr(self, "kernel_", super()).encoding(n_features)
+        return EncodingStage.encoding(getattr(self, "kernel_", self), n_features)
 
     def link(self, before: Sequence[Any], after: Sequence[Any]) -> None:
         adopt_trained_map(self, before)

@@ -99,7 +99,7 @@ class Hunt:
 
     def _bounded(self, mask: Bools) -> Bools:
         """Random bits are set or cleared until their count is allowed."""
-        count = np.count_nonzero(mask)
+        count = int(np.count_nonzero(mask))
         if excess := count - min(max(count, self.fewest), self.most):
             changeable = np.flatnonzero(mask == (excess > 0))
             mask[self.rng.choice(changeable, abs(excess), replace=False)] = excess < 0

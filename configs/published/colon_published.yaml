@@ -17,10 +17,10 @@ models:
     classifier: {<<: *zz, feature_map: z}
   QSVC Z+YY:
     classifier: {<<: *zz, feature_map: pauli, paulis: [Z, YY]}
-  QSVC zz, no BHHO: {reducer: *pca, classifier: *zz}
+  QSVC zz (no BHHO): {reducer: *pca, classifier: *zz}
 published:
   SVC: {acc: 0.937}
   QSVC zz: {acc: 0.875}
   QSVC z: {acc: 0.812}
   QSVC Z+YY: {acc: 0.75}
-  QSVC zz, no BHHO: {acc: 0.833}
+  QSVC zz (no BHHO): {acc: 0.833}
