@@ -13,10 +13,12 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 def encoding_of(content: bytes) -> str | None:
     """The codec that reads `content`, or None if it is not text."""
-    best = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if best is None:
-        return None
-    return "utf_8_sig" if best.encoding in ("utf_8", "ascii") else best.encoding
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
+    # Bytes that are valid UTF-8 are UTF-8, however unusual its characters, unless they are UTF-16.
+    if b"\0" not in content and any("utf_8" in each.could_be_from_charset for each in readings):
+        return "utf_8_sig"
+    best = readings.best()
+    return None if best is None else best.encoding
 
 
 def read_text(path: Path, most_bytes: int) -> str:
