@@ -9,7 +9,7 @@ models:
     classifier: &svc {name: svc, class_weight: balanced}
   Fisher+RBM:               # the control: the same machine, sampled exactly
     reducer: *fisher
-    classifier: &machine {name: qbm, grid: {hidden: [4, 8], learning_rate: [0.5, 1, 2]}}
+    classifier: &machine {name: qbm, grid: {hidden: [4, 8], learning_rate: [1, 2]}}
     backend: native
   Fisher+QBM: {reducer: *fisher, classifier: *machine, backend: neal}
   XGBoost+SVC:

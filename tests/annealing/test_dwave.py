@@ -101,10 +101,10 @@ def test_a_device_that_only_descends_is_refused(service):
 
 
 def test_weights_are_kept_within_the_devices_range(service):
-    service.properties = {"j_range": [-0.05, 0.05]}
+    service.properties = {"j_range": [-0.01, 0.01]}
     with approve_remote():
         fitted = machine(backend={"name": "dwave", "beta": 2}, epochs=3).fit(X, Y)
-    assert np.abs(fitted.machine_[1:, 1:]).max() == pytest.approx(4 * 0.05 * 2)
+    assert np.abs(fitted.history_[:, 1:, 1:]).max() == pytest.approx(4 * 0.01 * 2)
     assert "weights were clipped to the range of the device" in fitted.notes_
 
 

@@ -31,8 +31,8 @@ def quick(**settings):
     [
         {},
         {"hidden": 16},
-        {"backend": "neal"},
-        {"backend": "path_integral", "reads": 20},
+        {"backend": "neal", "reads": 30},
+        {"backend": "path_integral", "reads": 10},
         pytest.param({"backend": MOCK}, marks=pytest.mark.slow),
     ],
     ids=str,

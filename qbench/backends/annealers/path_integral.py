@@ -32,7 +32,7 @@ class PathIntegral(DimodAnnealer):
     def __init__(
         self,
         transverse_field: Annotated[NonNegative, Le(100)] = 0.5,
-        sweeps: Count = 20,
+        sweeps: Count = 50,
         minimising_sweeps: Count = 200,
     ) -> None:
         self.transverse_field = transverse_field
@@ -57,7 +57,7 @@ class PathIntegral(DimodAnnealer):
         return self._cost(variables, variables**2 // 2, reads, self.minimising_sweeps)
 
     def _cost(self, units: int, couplers: int, reads: int, sweeps: int) -> Cost:
-        sweep = (1e-7 * units + 1e-8 * couplers) * (1 + self.transverse_field)
+        sweep = (6e-8 * units + 2e-8 * couplers) * (1 + self.transverse_field)
         memory = 200 * couplers + 64 * reads * units + 24 * sweeps
         return Cost(seconds=5e-4 + reads * sweeps * sweep, memory_bytes=memory)
 
