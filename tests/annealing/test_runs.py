@@ -83,7 +83,7 @@ def test_features_are_counted_under_the_users_names(config, cohort):
 def test_the_studys_protocol(config, cohort, monkeypatch):
     """80 rows train, 10 choose by the clamp's squared error, and 14 test, with three seeds each."""
     table = cohort(counts=(58, 46), features=3, shift=0.8)
-    table = table.assign(f0=table["f0"].rank())  # by which a row is known again
+    table = table.assign(f0=table["f0"].rank() / 128)  # by which a row is known again
     table.to_csv("cohort.csv", index=False)
     label_of = dict(zip(table["f0"], table["y"], strict=True))
     calls, fit, predict_proba = [], QBM.fit, QBM.predict_proba
