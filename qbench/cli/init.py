@@ -103,8 +103,7 @@ def _start(keys: dict[str, Any], target: Path, force: bool) -> None:
 
     test = spec.test and spec.test.model_copy(update={"path": beside(spec.test.path)})
     moved = {"path": beside(spec.path), "annotations": beside(spec.annotations), "test": test}
-    name = shlex.quote(for_terminal(" ".join(target.name.split())))
-    _write(target, starter_config(spec.model_copy(update=moved), dataset, reasons, name))
+    _write(target, starter_config(spec.model_copy(update=moved), dataset, reasons))
 
 
 def command(

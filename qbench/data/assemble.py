@@ -1,6 +1,7 @@
 """From files to a Cohort: each is oriented, then they are stacked and annotated."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -33,10 +34,16 @@ def blamed_on(key: str) -> Iterator[None]:
         raise
 
 
+def _options(spec: DatasetSpec) -> Options:
+    names = [spec.label, spec.id, spec.batch, spec.group and spec.group.column]
+    as_typed = frozenset([*filter(None, names), *spec.join, *spec.categorical, *(spec.where or ())])
+    return Options(decimal=spec.decimal, as_typed=as_typed)
+
+
 def _one_file(
     path: Path, spec: DatasetSpec, wanted: Collection[str], annotations: list[Table]
 ) -> Cohort:
-    options = Options(table=spec.table, decimal=spec.decimal, image_size=spec.image_size)
+    options = replace(_options(spec), table=spec.table, image_size=spec.image_size)
     return cohort_of(path.name, read_table(path, options), spec, wanted, annotations)
 
 
@@ -57,8 +64,8 @@ def cohort_of(
         notes, ids = side_by_side([Table.of_columns({HEADER: labels}, len(table)), notes]), None
     names = [name or f"column {place + 1}" for place, name in enumerate(table.columns)]
     findings = [Finding(code="skipped", text=remark) for remark in table.remarks]
-    if repeats := len(names) - len(set(names)):
-        text = f"{counted(repeats, 'repeated column name')} got a number, as in 'NAME (2)'."
+    if repeated := tuple(name for name, count in Counter(names).items() if count > 1):
+        text = f"Repeated names ({len(repeated):,}) are numbered, as in '{repeated[0]} (2)'."
         findings.append(Finding(code="repeated_names", text=text))
     cohort = Cohort(
         source=source,
@@ -66,6 +73,7 @@ def cohort_of(
         notes=notes,
         ids=None if spec.id == "none" else ids,
         rows=np.arange(1, len(table) + 1),
+        repeated_names=repeated,
         findings=tuple(findings),
     )
     if spec.id not in (None, "none"):
@@ -74,7 +82,9 @@ def cohort_of(
         return cohort
     else:
         place = found
-    return replace(cohort, ids=cohort.text(place), id_name=cohort.columns.names[place])
+    name = cohort.columns.names[place]
+    findings += [Finding(code="ids", text=f"Sample ids come from {name!r}.")] * (not spec.id)
+    return replace(cohort, ids=cohort.text(place), id_name=name, findings=tuple(findings))
 
 
 def _stacked(parts: Sequence[Cohort], label: str | None) -> Cohort:
@@ -138,7 +148,7 @@ def read_cohort(
     paths: Sequence[Path], annotations: Sequence[Path], spec: DatasetSpec, wanted: Collection[str]
 ) -> Cohort:
     """`wanted` names columns that the files should have, which shows their orientation."""
-    options = Options(decimal=spec.decimal, annotating=True)
+    options = replace(_options(spec), annotating=True)
     with blamed_on("annotations"):
         tables = [read_table(path, options) for path in annotations]
     for name in spec.join:

@@ -51,6 +51,7 @@ class Cohort:
     id_name: str | None = None
     rows: Ints  # each sample's place in the file, from 1
     disputed: dict[str, str] = field(default_factory=dict)  # a column, and a sample it is unsure of
+    repeated_names: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
 
     def __len__(self) -> int:

@@ -1,6 +1,5 @@
 """From a cohort's cells to numbers: the same way for training, for testing and for prediction."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,11 +10,17 @@ from qbench.data.cohort import Cohort
 from qbench.data.table import Table, holds_word, places_of
 from qbench.data.words import BLANKS_AMONG_NUMBERS, label_key, number_of, unified
 from qbench.errors import UserError, listing
+from qbench.resources import allowance, in_threads
 
 _CHUNK_CELLS = 1 << 17  # stays in the processor's cache
 LARGEST = 1e150  # its square is still finite
 
 Levels = Mapping[str, Sequence[str]]  # of each text column
+
+
+def _as_slice(indices: Ints) -> slice | Ints:
+    """Where they run without a gap, since a slice is several times quicker."""
+    return slice(indices[0], indices[-1] + 1) if (np.diff(indices) == 1).all() else indices
 
 
 class Numbers:
@@ -35,8 +40,7 @@ class Numbers:
         step = max(64, _CHUNK_CELLS // len(self._table))
         for start in range(0, len(columns), step):
             own = columns[start : start + step]
-            running = (np.diff(own) == 1).all()
-            values = self._table.cells[:, slice(own[0], own[-1] + 1) if running else own]
+            values = self._table.cells[:, _as_slice(own)]
             text = None
             if self._codes or not (values.min() > -LARGEST and values.max() < LARGEST):
                 values, worded = values.copy(), holds_word(values)
@@ -106,13 +110,9 @@ class Encoding:
         """Columns of one name are told apart by their order alone."""
         own = self._places(cohort)
         own = own[own < len(cohort.table.columns)]
-        repeated = [
-            found[1]
-            for name in self.features
-            if name.endswith(" (2)") and (found := re.fullmatch(r"(.*) \(2\)", name))
-        ]
-        numbered = any(finding.code == "repeated_names" for finding in cohort.findings)
-        if repeated and numbered and (np.diff(own) < 0).any():
+        needed = set(self.features)
+        repeated = [n for n in cohort.repeated_names if n in needed or f"{n} (2)" in needed]
+        if repeated and (np.diff(own) < 0).any():
             raise UserError(
                 f"{cohort.source} has its columns in another order, and several are called"
                 f" {listing(map(repr, repeated))}. Name the repeats as in '{repeated[0]} (2)'."
@@ -122,13 +122,17 @@ class Encoding:
         places, sources = self._places(cohort), self.sources()
         X = np.empty((len(cohort), len(places)))
         numeric = np.flatnonzero([name not in self.levels for name in sources])
-        for indices, values, text in chunks_of(cohort, places[numeric], self.missing):
-            own = numeric[indices]
-            if text is not None and text.any():
-                row, column = np.argwhere(text)[0]
-                raise _stray(cohort, places[own[column]], row, text[:, column].sum() - 1)
-            running = own[-1] - own[0] == len(own) - 1
-            X[:, slice(own[0], own[-1] + 1) if running else own] = values
+
+        def copy(start: int, stop: int) -> None:
+            share = numeric[start:stop]
+            for indices, values, text in chunks_of(cohort, places[share], self.missing):
+                own = share[indices]
+                if text is not None and text.any():
+                    row, column = np.argwhere(text)[0]
+                    raise _stray(cohort, places[own[column]], row, text[:, column].sum() - 1)
+                X[:, _as_slice(own)] = values
+
+        in_threads(copy, len(numeric), threads=min(allowance().threads, X.size >> 22))
         index_of = {feature: index for index, feature in enumerate(self.features)}
         for name in self.levels.keys() & set(sources):
             levels = [label_key(level) for level in self.levels[name]]

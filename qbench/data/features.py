@@ -70,8 +70,13 @@ class _Survey:
             else:
                 numbers, words = (~np.isnan(values)).sum(axis=0), text.sum(axis=0)
             textual = (words > numbers) | np.isin(own, list(coded))
-            for place in own[textual].tolist():
-                self._look_at_text(place, named=place in self._named | coded)
+            for column in np.flatnonzero(textual):
+                place = int(own[column])
+                # Measurements with many garbled cells are reported too, and not dropped as text.
+                fractions = (np.nan_to_num(values[:, column]) % 1 != 0).sum()
+                textual[column] = place in coded or 4 * fractions < max(words[column], 12)
+                if textual[column]:
+                    self._look_at_text(place, named=place in self._named or place in coded)
             # A column with a stray word is kept, so that the word is reported.
             clean = ~textual & (words == 0)
             sparse = 1 - numbers / len(values) > spec.max_missing + 1e-12

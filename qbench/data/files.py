@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -19,7 +20,7 @@ from qbench.resources import readable_bytes
 MOST_EXPANSION = 300
 _FREE_BYTES = 8_000_000
 _COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zip")
-_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_OPENERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d": bz2.open, rb"\xfd7zXZ": lzma.open}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +30,7 @@ class Options:
     table: str | None = None
     decimal: str | None = None
     image_size: int = 64
+    as_typed: frozenset[str] = frozenset()  # columns of names, in which 1.10 is not 1.1
     annotating: bool = False  # the file is wanted for what it says about the samples
 
 
@@ -74,7 +76,7 @@ def unpacked(path: Path) -> Iterator[IO[bytes]]:
             archive = stack.enter_context(zipfile.ZipFile(file))
             inner = stack.enter_context(archive.open(_only_member(path, archive)))
         for magic, opener in _OPENERS.items():
-            if start.startswith(magic):
+            if re.match(magic, start):
                 inner = stack.enter_context(opener(file))
         yield file if inner is None else io.BufferedReader(_Metered(path, file, inner), 1 << 18)
 

@@ -51,7 +51,8 @@ def id_column(table: Table, wanted: Collection[str]) -> int | None:
         values = set(table.text(place)) - {""}
         words = [v for v in values if isnan(number_of(v)) and isnan(number_of(v, ","))]
         named = is_id_name(name) and bool(words or all(map(_is_whole, values)))
-        first = place == 0 and 2 * len(words) > len(values)
+        amounts = any(number_of(value) % 1 > 0 for value in values)
+        first = place == 0 and 2 * len(words) > len(values) and not amounts
         barcodes = 2 * sum(word[:4].upper() == "TCGA" for word in words) > len(values)
         # Ids may repeat, but so does a column of sites, and that one must not become the ids.
         coded = first and all(_CODE.fullmatch(word) for word in words)

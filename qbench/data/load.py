@@ -96,6 +96,7 @@ def _codes(side: Labelled, classes: tuple[str, ...], positive: str | None) -> In
 def _roles(train: Labelled, group: str | None) -> dict[int, str]:
     named = {"id": train.cohort.id_name, "group": group, "batch": train.spec.batch}
     roles = {train.cohort.columns.place(name): role for role, name in named.items() if name}
+    roles |= {train.cohort.columns.place(name): "key of `join`" for name in train.spec.join}
     return roles | {train.column: "label"}
 
 

@@ -91,6 +91,13 @@ class CohortSpec(BaseModel):
     )
     missing: Names = Field((), description="more words or numbers that mean a missing value")
 
+    @field_validator(
+        "classes", "where", "sample", "batch", "test", mode="before", check_fields=False
+    )
+    @classmethod
+    def _unset_by_none(cls, value: Any) -> Any:
+        return None if isinstance(value, str) and value.lower() == "none" else value
+
     @property
     def ungrouped(self) -> bool:
         return self.group is not None and self.group.column.lower() == "none"

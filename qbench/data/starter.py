@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 from math import ceil
+from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -55,6 +57,8 @@ def _dataset_lines(spec: DatasetSpec, reasons: Mapping[str, str]) -> list[str]:
         "batch": "never a feature, and checked against the label",
         "test": "scored by the model that is tuned on all the other rows",
     } | dict(reasons)
+    if Path(next(iter(spec.path or ()), "")).is_absolute():
+        del comments["path"]
     offers = {
         "group": "patient",
         "batch": "site",
@@ -79,16 +83,18 @@ def _preprocess(dataset: Dataset) -> tuple[list[str], str]:
     return ["log", "standard"], "the values are heavy-tailed"
 
 
-def _reducer(dataset: Dataset, rows: int) -> tuple[Any, str]:
+def _reducer_lines(dataset: Dataset, rows: int) -> list[str]:
     """`rows` is the size of the smallest training side."""
     width = len(dataset.features)
     if width <= _MOST_QUBITS:
-        return "none", f"{width} features fit on {width} qubits"
-    pca = {"name": "pca", "n_components": max(1, min(_COMPONENTS, rows - 2))}
-    if width <= _WIDE or dataset.recipe["image_size"]:
-        return pca, f"{width:,} features, to a qubit for each component"
-    chain = [{"name": "anova", "n_features": _SELECTED}, pca]
-    return chain, f"of {width:,} features, chosen anew within each fold"
+        return [_line("reducer", "none", "each feature gets a qubit")]
+    components = max(1, min(_COMPONENTS, rows - 2))
+    selects = width > _WIDE and not dataset.recipe["image_size"]
+    return [
+        f"{'reducer:':{_COMMENT_COLUMN}}  # fitted anew in each fold; each component gets a qubit",
+        *[f"  - {{name: anova, n_features: {_SELECTED}}}"] * selects,
+        f"  - {{name: pca, n_components: {components}}}",
+    ]
 
 
 def _folds(dataset: Dataset) -> tuple[int, int]:
@@ -98,9 +104,7 @@ def _folds(dataset: Dataset) -> tuple[int, int]:
     return folds, max(2, min(5, rarest - ceil(rarest / folds)))
 
 
-def starter_config(
-    spec: DatasetSpec, dataset: Dataset, reasons: Mapping[str, str], name: str
-) -> str:
+def starter_config(spec: DatasetSpec, dataset: Dataset, reasons: Mapping[str, str]) -> str:
     counts = np.bincount(dataset.y)
     folds, inner_folds = _folds(dataset)
     smallest = len(dataset.y) * (folds - 1) * (inner_folds - 1) // (folds * inner_folds)
@@ -120,13 +124,15 @@ def starter_config(
     }
     weights = "# The classes are unequal, so each model weights them."
     lines = [
-        f"# {' '.join(for_terminal(dataset.findings[0].text).split())}",
-        f"# `qbench check {name}` audits the data, and `qbench run {name}` compares the models.",
+        *wrap(
+            for_terminal(dataset.findings[0].text), 98, initial_indent="# ", subsequent_indent="# "
+        ),
+        "# `qbench check` audits this config's data, and `qbench run` compares its models.",
         "seed: 0",
         *_dataset_lines(spec, reasons),
         "",
         _line("preprocess", *_preprocess(dataset)),
-        _line("reducer", *_reducer(dataset, smallest)),
+        *_reducer_lines(dataset, smallest),
         _line("evaluation", evaluation),
         "",
         "# Each model is tuned over its default grid. `qbench list classifiers` shows more.",

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,13 @@ _LONGEST_EXACT = 1e15
 _PLAIN = r"^-?((0|[1-9][0-9]*)(\{0}[0-9]*)?|\{0}[0-9]+)([eE][-+]?[0-9]+)?$"
 
 Block = tuple[Floats, Ints, Ints, list[str]]  # numbers; where words are, which, and the words
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    decimal: str
+    as_typed: Bools  # of each column: whether its numbers keep their spelling
 
 
 def _only(cells: pa.Array, kept: Bools) -> pa.Array:
@@ -56,11 +64,10 @@ def _numbers(cells: pa.Array, wanted: Bools, decimal: str) -> pa.Array:
     return _only(pc.replace_substring(cells, ",", "."), plain & wanted).cast(pa.float64())
 
 
-def _block(lines: list[str], separator: str, decimal: str) -> Block:
-    cells = pc.split_pattern(pa.array(lines, pa.string()), separator).values
-    wanted = np.ones(len(cells), bool)
-    wanted[:: len(cells) // len(lines)] = False  # a first column may hold ids, such as 1.10
-    numbers = _numbers(cells, wanted, decimal).to_numpy(zero_copy_only=False, writable=True)
+def _block(lines: list[str], dialect: Dialect) -> Block:
+    cells = pc.split_pattern(pa.array(lines, pa.string()), dialect.separator).values
+    parsed = _numbers(cells, np.tile(~dialect.as_typed, len(lines)), dialect.decimal)
+    numbers = parsed.to_numpy(zero_copy_only=False, writable=True)
     places = np.flatnonzero(~(np.abs(numbers) < _LONGEST_EXACT))
     words = cells.take(places).dictionary_encode()
     return numbers, places, words.indices.to_numpy(), words.dictionary.to_pylist()
@@ -77,24 +84,22 @@ def _batches(lines: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _blocks(lines: Iterable[str], separator: str, decimal: str) -> Iterator[Block]:
+def _blocks(lines: Iterable[str], dialect: Dialect) -> Iterator[Block]:
     threads, waiting = allowance().threads, deque[Future[Block]]()
     with ThreadPoolExecutor(threads) as pool:
         for batch in _batches(lines):
-            waiting.append(pool.submit(_block, batch, separator, decimal))
+            waiting.append(pool.submit(_block, batch, dialect))
             if len(waiting) > 2 * threads:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
 
 
-def cells_of_lines(
-    path: Path, lines: Iterable[str], width: int, separator: str, decimal: str
-) -> tuple[Floats, Vocabulary]:
-    """Each line must have `width` cells."""
+def cells_of_lines(path: Path, lines: Iterable[str], dialect: Dialect) -> tuple[Floats, Vocabulary]:
+    """Each line must have a cell for every column."""
     vocabulary, content = Vocabulary(), bytearray()  # which grows in place
-    for numbers, places, which, words in _blocks(lines, separator, decimal):
-        typed = (word.replace(QUOTED_SEPARATOR, separator) for word in words)
-        numbers[places] = vocabulary.cells(typed, decimal)[which]
+    for numbers, places, which, words in _blocks(lines, dialect):
+        typed = (word.replace(QUOTED_SEPARATOR, dialect.separator) for word in words)
+        numbers[places] = vocabulary.cells(typed, dialect.decimal)[which]
         content += numbers.data
         require_room(path, len(content) / 8 + 8 * len(vocabulary.words))
-    return np.frombuffer(content).reshape(-1, width), vocabulary
+    return np.frombuffer(content).reshape(-1, len(dialect.as_typed)), vocabulary

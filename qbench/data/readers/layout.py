@@ -38,6 +38,10 @@ def _extent(row: Sequence[str]) -> int:
     return next((len(row) - back for back, cell in enumerate(reversed(row)) if cell.strip()), 0)
 
 
+def _filled(row: Sequence[str]) -> int:
+    return sum(map(bool, map(str.strip, row)))
+
+
 def _numbers_in(row: Sequence[str]) -> int:
     return sum(not (isnan(number_of(c.strip())) and isnan(number_of(c, ","))) for c in row[:200])
 
@@ -53,7 +57,7 @@ def header_of(path: Path, rows: Sequence[Sequence[str]]) -> Header:
     margin = min(next(i for i, c in enumerate(rows[p]) if c.strip()) for p in plain)
 
     def count(place: int) -> int:
-        return sum(bool(cell.strip()) for cell in rows[place])
+        return _filled(rows[place])
 
     def spans(place: int) -> bool:
         return extents[place] >= width - 1 and 2 * count(place) >= width - margin
@@ -61,10 +65,10 @@ def header_of(path: Path, rows: Sequence[Sequence[str]]) -> Header:
     spanning = [place for place in plain if spans(place)] or plain
     top = spanning[0]
     # A gappy or short row is a title if a fuller row of words follows it.
-    for below in spanning[1:]:
+    for below in spanning[1:] if not _is_unnamed_index(rows[top], width) else ():
         if _numbers_in(rows[below]) or count(below) < width - margin - 1:
             break
-        if count(below) > count(top) + (top + 1 == below and _is_unnamed_index(rows[top], width)):
+        if count(below) > count(top):
             top = below
     # A header may itself begin with #, but then no row of names comes after it.
     above = [place for place in filled if place < top and extents[place] >= width]
@@ -80,7 +84,8 @@ def header_of(path: Path, rows: Sequence[Sequence[str]]) -> Header:
 
 def _is_unnamed_index(row: Sequence[str], width: int) -> bool:
     """Whether a row lacks only its first name, as R and pandas write it."""
-    return width > 2 and (not row[0].strip() or len(row) == width - 1 > 2)
+    named = _filled(row)
+    return named == width - 1 and (not row[0].strip() or len(row) == named > 2)
 
 
 def decimal_of(path: Path, rows: Sequence[Sequence[str]], given: str | None, usual: str) -> str:

@@ -4,11 +4,13 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, dropwhile
 from pathlib import Path
 
+import numpy as np
+
 from qbench.data.files import Options
-from qbench.data.readers.cells import QUOTED_SEPARATOR, cells_of_lines
+from qbench.data.readers.cells import QUOTED_SEPARATOR, Dialect, cells_of_lines
 from qbench.data.readers.layout import (
     FIRST_ROWS,
     decimal_of,
@@ -103,11 +105,11 @@ def _even(path: Path, records: Numbered, separator: str, width: int) -> Iterator
 
 
 def _first(lines: Numbered) -> list[tuple[int, str]]:
+    """Enough lines to show the layout. Empty ones at the very top are dropped."""
     first, size = [], 0
-    for number, line in lines:
-        if not is_rule(line):
-            first.append((number, line))
-            size += len(line)
+    for number, line in dropwhile(lambda numbered: is_rule(numbered[1]), lines):
+        first.append((number, line))
+        size += len(line)
         if len(first) >= FIRST_ROWS or (size > _CHARACTERS_SEEN and len(first) > 8):
             break
     return first
@@ -116,11 +118,11 @@ def _first(lines: Numbered) -> list[tuple[int, str]]:
 def table_of(path: Path, lines: Numbered, options: Options, separator: str | None = None) -> Table:
     if not (opening := _first(lines)):
         raise UserError(f"{path} is empty.")
-    separator = separator or _separator([line for _, line in opening])
-    typical = opening[-1][1]
+    separator = separator or _separator([line for _, line in opening if not is_rule(line)])
+    typical = max((line for _, line in opening[-3:]), key=len)
     require_room(path, path.stat().st_size * typical.count(separator) / len(typical))
     records = _unquoted(path, chain(opening[opening[0][1].startswith("sep=") :], lines), separator)
-    first = _first(records)
+    first = _first(record for record in records if not is_rule(record[1]))
     rows = [record.split(separator) for _, record in first]
     header = header_of(path, rows)
     names = [name.replace(QUOTED_SEPARATOR, separator) for name in header.names]
@@ -129,7 +131,9 @@ def table_of(path: Path, lines: Numbered, options: Options, separator: str | Non
         below = [[cell.replace(QUOTED_SEPARATOR, separator) for cell in row] for row in below]
     decimal = decimal_of(path, below, options.decimal, "," if separator == ";" else ".")
     body = _even(path, chain(first[header.row + 1 :], records), separator, len(names))
-    cells, vocabulary = cells_of_lines(path, body, len(names), separator, decimal)
+    as_typed = np.array([name in options.as_typed for name in names])
+    as_typed[0] = True  # it may hold ids, such as 1.10
+    cells, vocabulary = cells_of_lines(path, body, Dialect(separator, decimal, as_typed))
     return trimmed(Table(columns=names, cells=cells, vocabulary=vocabulary))
 
 

@@ -1,0 +1,200 @@
+"""Every format but delimited text, and damaged files of all of them."""
+
+import gzip
+import warnings
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import rdata
+from PIL import Image
+from scipy import io
+
+from qbench.errors import UserError
+
+TABLE = pd.DataFrame(
+    {"a": [1.5, 2.5, np.nan, 4.5], "b": [7.0, 5.0, 6.0, 9.5], "y": ["no", "yes", "no", "yes"]},
+    index=pd.Index(["S1", "S2", "S3", "S4"], name="id"),
+)
+X = TABLE[["a", "b"]].to_numpy()
+ARFF = """\
+% a comment
+@relation test
+@attribute id string
+@attribute a real
+@attribute 'b' integer
+@attribute y {no, yes}
+@data
+S1,1.5,7,no
+'S2',2.5,5,yes
+{0 S3, 1 ?, 2 6}
+S4,4.5,9.5,yes
+"""
+GCT = """\
+#1.3
+2\t4\t1\t1
+id\tsymbol\tS1\tS2\tS3\tS4
+y\tna\tno\tyes\tno\tyes
+a\tA\t1.5\t2.5\t\t4.5
+b\tB\t7\t5\t6\t9.5
+"""
+GEO = """\
+!Series_title\t"10 µM for a day"
+!Sample_geo_accession\t"S1"\t"S2"\t"S3"\t"S4"
+!Sample_characteristics_ch1\t"age: 50"\t"y: yes"\t"age: 61"\t"age: 70"
+!Sample_characteristics_ch1\t"y: no"\t""\t"y: no"\t"y: yes"
+!series_matrix_table_begin
+"ID_REF"\t"S1"\t"S2"\t"S3"\t"S4"
+"a"\t1.5\t2.5\tnull\t4.5
+"b"\t7\t5\t6\t9.5
+!series_matrix_table_end
+"""
+
+
+def write_h5ad(path):
+    anndata = pytest.importorskip("anndata")
+    with warnings.catch_warnings(action="ignore"):
+        anndata.AnnData(X, obs=TABLE[["y"]], var=pd.DataFrame(index=["a", "b"])).write_h5ad(path)
+
+
+WRITERS = {
+    "t.csv": TABLE.to_csv,
+    "t.xlsx": lambda path: TABLE.to_excel(path, startrow=2, startcol=1),
+    "t.parquet": TABLE.to_parquet,
+    "t.arff": lambda path: path.write_text(ARFF),
+    "t.gct": lambda path: path.write_text(GCT),
+    "t_series_matrix.txt": lambda path: path.write_text(GEO, "latin-1"),
+    "t.rds": lambda path: rdata.write_rds(path, TABLE.rename_axis(None), compression=None),
+    "t.rda": lambda path: rdata.write_rda(path, {"cohort": TABLE.rename_axis(None)}),
+    "t.mat": lambda path: io.savemat(
+        path, {"X": X, "y": np.array(TABLE.y, object), "genes": np.array(["a", "b"], object)}
+    ),
+    "t.h5ad": write_h5ad,
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_each_format_gives_the_same_dataset(load, workdir, name):
+    WRITERS[name](workdir / name)
+    dataset = load(name=name, positive="yes")
+    np.testing.assert_array_equal(dataset.X, X)
+    assert (dataset.features, dataset.y.tolist()) == (("a", "b"), [0, 1, 0, 1])
+    assert dataset.samples == (tuple("1234") if name == "t.mat" else tuple(TABLE.index))
+
+
+@pytest.mark.parametrize("name", [name for name in WRITERS if name not in ("t.h5ad", "t.mat")])
+def test_a_damaged_file_gives_a_dataset_or_a_message(load, workdir, name):
+    WRITERS[name](workdir / name)
+    whole, rng, refused = (workdir / name).read_bytes(), np.random.default_rng(0), 0
+    for _ in range(60):
+        start = rng.integers(len(whole))
+        patch = bytes(rng.choice(list(b'\t\n ,"#!:{}09az\xb5\x00'), rng.integers(3)).tolist())
+        content = whole[:start] + patch + whole[start + rng.choice([0, 1, 9, len(whole)]) :]
+        try:
+            dataset = load(content, name=name, positive="yes")
+            assert dataset.X.shape == (len(dataset.samples), len(dataset.features))
+            assert not np.isinf(dataset.X).any()
+        except UserError:
+            refused += 1
+    assert refused
+
+
+@pytest.mark.parametrize("name", [name for name in WRITERS if name not in ("t.csv", "t.arff")])
+def test_a_file_that_is_cut_short_is_never_read(load, workdir, name):
+    WRITERS[name](workdir / name)
+    whole = (workdir / name).read_bytes()
+    for length in np.linspace(0, len(whole) - 12, 8, dtype=int):
+        with pytest.raises(UserError):
+            load(whole[:length], name=name, positive="yes")
+
+
+def test_geo_characteristics_are_read_by_their_own_keys(load):
+    dataset = load(gzip.compress(GEO.encode()), name="g.txt.gz", positive="yes", features="age")
+    np.testing.assert_array_equal(dataset.X.ravel(), [50, np.nan, 61, 70])
+
+
+def test_an_empty_geo_series_serves_as_annotations(load, workdir):
+    (workdir / "g.txt").write_text(
+        "".join(r for r in GEO.splitlines(True) if r[:3] not in '"a""b"')
+    )
+    counts = TABLE[["a", "b"]].T.to_csv()
+    assert load(counts, annotations="g.txt", positive="yes").y.tolist() == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize("labels", ["yes no no yes", "0 1 1 0", "T N N T"])
+def test_cls_labels_in_each_notation(load, workdir, labels):
+    (workdir / "other.cls").write_text(f"4 2 1\n# yes no\n{labels}\n")
+    dataset = load(GCT, name="t.gct", annotations="other.cls", label="class", positive="yes")
+    assert dataset.y.tolist() == [1, 0, 0, 1]
+
+
+def test_a_cls_file_must_hold_what_it_announces(load, workdir):
+    (workdir / "other.cls").write_text("4 2 1\n# yes no\n0 1 1\n")
+    with pytest.raises(UserError, match="announces 4 samples"):
+        load(GCT, name="t.gct", annotations="other.cls")
+
+
+def test_one_of_several_sheets_must_be_chosen(load, workdir):
+    with pd.ExcelWriter(workdir / "t.xlsx") as book:
+        TABLE.to_excel(book, sheet_name="first")
+        TABLE.assign(b=TABLE.b * 2).to_excel(book, sheet_name="second")
+    with pytest.raises(UserError, match="several tables: first, second"):
+        load(name="t.xlsx")
+    assert load(name="t.xlsx", table="second", positive="yes").X[0, 1] == 14
+
+
+def test_a_stray_cell_in_the_far_corner_is_refused(load, workdir):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "y", 1
+    book.save(workdir / "t.xlsx")
+    with pytest.raises(UserError, match="of memory"):
+        load(name="t.xlsx")
+
+
+@pytest.fixture
+def scans(workdir):
+    """Smooth random images: 12 in each of the folders `ill` and `well`."""
+    rng = np.random.default_rng(0)
+    for label in "ill", "well":
+        (workdir / "scans" / label).mkdir(parents=True)
+        for number in range(12):
+            coarse = Image.fromarray(rng.integers(0, 256, (6, 6), np.uint8))
+            coarse.resize((48, 48)).save(workdir / "scans" / label / f"{number:02}.png")
+    return workdir / "scans"
+
+
+def test_a_resized_copy_is_grouped_with_its_original(load, scans, found):
+    Image.open(scans / "ill/03.png").resize((90, 90)).convert("RGB").save(scans / "well/copy.jpg")
+    (scans / "ill/notes.txt").write_text("no image")
+    dataset = load(name="scans", label=None, positive="ill", image_size=16)
+    assert dataset.X.shape == (25, 256)
+    assert dataset.groups[3] == dataset.groups[24] and len(set(dataset.groups)) == 24
+    assert "scans/ill/03.png = scans/well/copy.jpg" in found(dataset)["conflicting_labels"].text
+    assert "notes.txt" in found(dataset)["skipped"].text
+
+
+def test_aligned_scans_are_not_taken_for_copies(load, scans):
+    rng, template = np.random.default_rng(0), np.asarray(Image.open(scans / "ill/00.png")) * 0.9
+    for file in scans.glob("*/*"):
+        Image.fromarray((template + rng.random((48, 48)) * 20).astype(np.uint8)).save(file)
+    assert len(set(load(name="scans", label=None, positive="ill", image_size=16).groups)) == 24
+
+
+def test_sixteen_bits_keep_their_range(load, scans):
+    eight = load(name="scans", label=None, positive="ill", image_size=8).X[0]
+    Image.fromarray(np.asarray(Image.open(scans / "ill/00.png")) * np.uint16(257)).save(
+        scans / "ill/00.png"
+    )
+    np.testing.assert_allclose(
+        load(name="scans", label=None, positive="ill", image_size=8).X[0], eight, atol=1e-6
+    )
+
+
+def test_a_huge_or_broken_image_is_named(load, scans):
+    Image.new("1", (9000, 9000)).save(scans / "ill/huge.png")
+    with pytest.raises(UserError, match=r"huge\.png has more pixels than the limit"):
+        load(name="scans")
+    (scans / "ill/huge.png").write_bytes((scans / "ill/00.png").read_bytes()[:99])
+    with pytest.raises(UserError, match=r"cannot read the image .*huge\.png"):
+        load(name="scans")
