@@ -40,7 +40,7 @@ def _key_columns(table: Table) -> Iterator[list[str]]:
         yield table.ids
     worded = holds_word(table.cells[:, :_COLUMNS_SEEN]).mean(axis=0) > 0.5
     worded[0] |= table.ids is None
-    for column in np.flatnonzero(worded) if len(table.columns) > 1 else ():
+    for column in np.flatnonzero(worded).tolist() if len(table.columns) > 1 else ():
         yield table.text(column)
 
 
@@ -73,7 +73,7 @@ def aligned(
 
     `keys` are the table's own ids, if the user has named them.
     """
-    keys = keys or (ids and best_match(ids, table)[1]) or None
+    keys = keys or best_match(ids or (), table)[1]
     if keys and ids and (rows := _rows(ids, keys)).max() >= 0:
         return table.take(rows), _disagreements(table, keys, rows)
     own = table.ids or table.text(0)

@@ -35,7 +35,7 @@ def blamed_on(key: str) -> Iterator[None]:
 
 
 def _options(spec: DatasetSpec) -> Options:
-    names = [spec.label, spec.id, spec.batch, spec.group and spec.group.column]
+    names = [spec.label, spec.id, spec.batch, spec.group.column if spec.group else None]
     as_typed = frozenset([*filter(None, names), *spec.join, *spec.categorical, *(spec.where or ())])
     return Options(decimal=spec.decimal, as_typed=as_typed)
 

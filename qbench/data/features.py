@@ -31,7 +31,7 @@ _REASONS = {
 @dataclass(frozen=True)
 class Features:
     encoding: Encoding
-    columns_of: dict[FeatureChoice, Ints]
+    columns_of: Mapping[FeatureChoice, Ints]
     findings: list[Finding]
 
 
@@ -70,7 +70,7 @@ class _Survey:
             else:
                 numbers, words = (~np.isnan(values)).sum(axis=0), text.sum(axis=0)
             textual = (words > numbers) | np.isin(own, list(coded))
-            for column in np.flatnonzero(textual):
+            for column in np.flatnonzero(textual).tolist():
                 place = int(own[column])
                 # Measurements with many garbled cells are reported too, and not dropped as text.
                 fractions = (np.nan_to_num(values[:, column]) % 1 != 0).sum()
@@ -169,7 +169,7 @@ def choose_features(
         every = every[shared]
     survey.look_at(every)
     findings = _findings(names, survey)
-    features, owners = [], []
+    features, owners = list[str](), list[int]()
     for place in every.tolist():
         if place not in survey.left_out:
             levels = survey.levels.get(place)

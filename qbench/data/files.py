@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import re
+import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -105,7 +106,9 @@ def read_table(path: Path, options: Options) -> Table:
             beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
             hint = unknown("", path.name, beside).partition(". Did you mean")[2]
             raise UserError(f"there is no file {path}." + f" Did you mean{hint}" * bool(hint))
-        found = registry.load("reader", "folder" if path.is_dir() else kind)(path, options)
+        reader = registry.load("reader", "folder" if path.is_dir() else kind)
+        with warnings.catch_warnings(action="ignore"):  # of old layouts, which still read well
+            found = reader(path, options)
         table = found if isinstance(found, Table) else Table.of_frame(found)
     except UserError:
         raise

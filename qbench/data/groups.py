@@ -5,7 +5,6 @@ A link is an array that ties each row to another row, or to itself.
 
 import re
 from collections.abc import Hashable, Sequence
-from hashlib import blake2b
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from qbench.data.cohort import Cohort
 from qbench.data.identifiers import FEWEST_IDS, is_patient_name
 from qbench.data.spec import DatasetSpec, Grouping
 from qbench.data.words import id_key
+from qbench.digest import digest
 from qbench.errors import UserError
 
 _COLUMNS_SEEN = 300
@@ -46,7 +46,7 @@ def _patient_column(cohort: Cohort, label: int) -> Grouping | None:
     for place in [*range(min(width, _COLUMNS_SEEN)), *range(width, len(names))]:
         named = is_patient_name(names[place]) and names[place] not in cohort.disputed
         if named and place != label and len(set(cohort.text(place))) >= FEWEST_IDS:
-            return Grouping(column=names[place])
+            return Grouping(column=names[place], pattern=None)
     return None
 
 
@@ -89,7 +89,7 @@ def copies(parts: Sequence[Floats], columns: Ints) -> Ints:
     if len(few) == len(columns):
         return first
     suspects = zip(np.bincount(first)[first] > 1, (row for X in parts for row in X), strict=True)
-    return linked([like and blake2b(_comparable(row[columns])).digest() for like, row in suspects])
+    return linked([like and digest(_comparable(row[columns])) for like, row in suspects])
 
 
 def alike_by_chance(X: Floats, columns: Ints, first: Ints) -> bool:

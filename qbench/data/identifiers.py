@@ -83,9 +83,9 @@ def may_count_rows(names: Sequence[str], cells: Floats, spans: Floats) -> list[i
     whole = (top % 1 == 0).all(axis=0)
     steps = np.diff(top, axis=0)
     ordered = (steps >= 0).all(axis=0) | (steps <= 0).all(axis=0)
-    even = len(cells) % (spans + 1) == 0
+    likely = np.asarray(ordered | (len(cells) % (spans + 1) == 0))
     return [
         place
         for place in np.flatnonzero(whole).tolist()
-        if ordered[place] or even[place] or is_id_name(names[place])
+        if likely[place] or is_id_name(names[place])
     ]

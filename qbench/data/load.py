@@ -106,11 +106,11 @@ def dataset_of(
     """Give each column of a cohort its role, and audit the result."""
     train = labelled(cohort, spec)
     classes = classes_of(train.labels, spec.positive)
-    test = spec.test and _test_cohort(spec, spec.test, folder)
+    test = _test_cohort(spec, spec.test, folder) if spec.test else None
     sides = [train, test] if test else [train]
     relatives = Relatives(sides)
     roles = _roles(train, relatives.column)
-    chosen = choose_features(train.cohort, spec, choices, roles, test and test.cohort)
+    chosen = choose_features(train.cohort, spec, choices, roles, test.cohort if test else None)
     encoding, width = chosen.encoding, len(chosen.encoding.features)
     if test:
         encoding.require_same_order(test.cohort)
@@ -132,7 +132,7 @@ def dataset_of(
             batches=tuple(side.cohort.values(batch, spec.missing, "batch")) if batch else None,
         )
 
-    other = test and side_of(test, parts[1], np.arange(len(parts[0]), len(y)))
+    other = side_of(test, parts[1], np.arange(len(parts[0]), len(y))) if test else None
     train, X = train.take(kept), parts[0] if len(kept) == len(parts[0]) else parts[0][kept]
     recipe = {
         "features": list(encoding.features),

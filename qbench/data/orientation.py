@@ -52,9 +52,11 @@ def samples_are_columns(table: Table, wanted: Collection[str], annotations: list
     across, down = _matches(table.columns, keys), _matches(names, keys)
     if across != down or not annotations:
         return down > across
-    across, down = (
+    by_column, by_row = (
         max(best_match(ids, other)[0] for other in annotations) / len(ids)
         for ids in (table.columns[table.ids is None :] or [""], names)
     )
     lengths = {len(other) for other in annotations}
-    return across > down if across or down else len(table) not in lengths and table.ids is not None
+    if by_column or by_row:
+        return by_column > by_row
+    return len(table) not in lengths and len(table.columns) - (table.ids is None) in lengths

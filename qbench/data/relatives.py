@@ -40,7 +40,7 @@ class Relatives:
         self._groupings = [grouping_of(side.cohort, side.spec, side.column) for side in sides]
         if sides[-1].spec.ungrouped and not self._ungrouped:
             self._groupings[-1] = None
-        self.column = self._groupings[0] and self._groupings[0].column
+        self.column = self._groupings[0].column if self._groupings[0] else None
         self.findings: list[Finding] = []
 
     def _named_links(self) -> dict[str, Ints]:

@@ -7,7 +7,6 @@ of any mixture costs eight bytes a cell, and is sliced, stacked and transposed a
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -88,6 +87,11 @@ def text_of(value: Any) -> str:
     return "" if value is None else tidy(str(value))
 
 
+def _is_exact_number(value: Any) -> bool:
+    whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
+    return abs(value) < _LARGEST_EXACT if whole else isinstance(value, float) and value == value
+
+
 def cells_of(values: Any, vocabulary: Vocabulary, decimal: str = ".") -> Floats:
     """An array of any type as cells."""
     values = np.asarray(values)
@@ -97,10 +101,7 @@ def cells_of(values: Any, vocabulary: Vocabulary, decimal: str = ".") -> Floats:
         cells[np.isnan(cells)] = np.nan  # R's NA is a NaN with bits of its own
         return cells
     flat = values.astype(object).ravel()
-    numeric = np.array(
-        [isinstance(v, Real) and not isinstance(v, bool) and abs(v) < _LARGEST_EXACT for v in flat],  # type: ignore[operator]
-        bool,
-    )
+    numeric = np.fromiter(map(_is_exact_number, flat), np.bool_, len(flat))
     cells = np.empty(len(flat))
     cells[numeric] = flat[numeric].astype(np.float64)
     cells[~numeric] = vocabulary.cells(map(text_of, flat[~numeric]), decimal)

@@ -1,6 +1,5 @@
 """AnnData's files."""
 
-import warnings
 from pathlib import Path
 
 import anndata
@@ -17,8 +16,7 @@ def read(path: Path, options: Options) -> Table:
         if (stored := file.get("X")) is not None:
             rows, columns = stored.attrs.get("shape", getattr(stored, "shape", (0, 0)))
             require_room(path, int(rows) * int(columns))
-    with warnings.catch_warnings(action="ignore"):  # of older layouts, which it still reads
-        found = anndata.read_h5ad(path)
+    found = anndata.read_h5ad(path)
     layers = {"X": found.X, **found.layers, **({"raw": found.raw.X} if found.raw else {})}
     name = chosen_table(path, options.table, ["X"], list(layers))
     require_room(path, layers[name].shape[0] * layers[name].shape[1])

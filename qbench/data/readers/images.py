@@ -1,7 +1,6 @@
 """A folder of images, by Pillow."""
 
 import os
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -59,7 +58,7 @@ def read(path: Path, options: Options) -> Table:
         raise UserError(f"{path} is a folder, and holds no image: {listing(sorted(_ENDINGS))}.")
     require_room(path, len(files) * side**2)
     cells, sizes = np.empty((len(files), side**2)), []
-    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(allowance().threads) as pool:
+    with ThreadPoolExecutor(allowance().threads) as pool:
         for row, (pixels, size) in enumerate(pool.map(lambda file: _pixels(file, side), files)):
             cells[row] = pixels
             sizes.append(size)

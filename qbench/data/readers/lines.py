@@ -16,7 +16,7 @@ _BYTES_SEEN = 1 << 18
 
 
 def _as_western(error: Any) -> tuple[str, int]:
-    """For a Latin-1 `µ` that comes after the part from which the encoding was found."""
+    """Whatever is not UTF-8, such as a lone Latin-1 `µ` far down a file."""
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 
@@ -27,14 +27,13 @@ def lines_of(path: Path) -> Iterator[str]:
     with unpacked(path) as file:
         start = file.read(_BYTES_SEEN)
     if len(start) == _BYTES_SEEN and b"\0" not in start:
-        start = start.rstrip(bytes(range(128, 256)))  # half a character
+        start = start.rstrip(bytes(range(128, 256)))  # it may end in half a character
     if not (encoding := encoding_of(start)) or start.decode(encoding).count("\0") > 8:
         raise UserError(f"{path} is not text, and its ending names no format that qbench reads.")
     with unpacked(path) as file:
-        text = io.TextIOWrapper(file, encoding, "qbench.western")
-        mark = "\ufeff"
+        text = io.TextIOWrapper(file, encoding.replace("cp1252", "utf_8"), "qbench.western")
         while line := text.readline(LONGEST_LINE):
             if len(line) == LONGEST_LINE:
                 limit = readable_bytes(LONGEST_LINE)
                 raise UserError(f"{path} has a line that is longer than the limit of {limit}.")
-            yield line.removeprefix(mark)
+            yield line.removeprefix("\ufeff")

@@ -1,6 +1,5 @@
 """R's own files, by rdata."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -34,9 +33,8 @@ def read(path: Path, options: Options) -> Table:
         while chunk := file.read(_CHUNK_BYTES):
             content += chunk
             require_room(path, len(content) / 8)
-    with warnings.catch_warnings(action="ignore"):  # of old files that state no encoding
-        parsed = rdata.parser.parse_data(bytes(content))
-        found = rdata.conversion.convert(parsed, default_encoding="utf_8")
+    parsed = rdata.parser.parse_data(bytes(content))
+    found = rdata.conversion.convert(parsed, default_encoding="utf_8")
     matrices, vectors = {}, {}
     for name, value in flattened(path.stem, found):
         if isinstance(value, pd.DataFrame):
