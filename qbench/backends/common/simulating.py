@@ -91,7 +91,8 @@ class SimulatingBackend(MeasuringBackend):
         if not self.exact:
             return super().overlaps_cost(circuit, left, right, pairs, shots)
         cost = self.states_cost(circuit, left + right, left + right)
-        return cost + Cost(seconds=(8 * pairs << circuit.n_qubits) * _SECONDS_PER_FLOP)
+        seconds = (8 * pairs << circuit.n_qubits) * _SECONDS_PER_FLOP
+        return cost + Cost(seconds=seconds, memory_bytes=cost.memory_bytes + 48 * pairs)
 
     def bloch_vectors(self, circuit: Circuit, angles: Floats) -> Floats:
         if not self.exact:
