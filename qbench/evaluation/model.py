@@ -135,7 +135,10 @@ class Model:
         leaks = []
         for place, stage in enumerate(self.stages):
             if stage.fit_on != "fold":
-                leaks.append(f"{stage.name} {_LEAKS[stage.fit_on]} (fit_on: {stage.fit_on})")
+                earlier = [s.name for s in self.stages[:place] if s.fit_on == "fold"]
+                widens = earlier and stage.fit_on != "each_side"
+                also = f", and so {', '.join(earlier)} too" if widens else ""
+                leaks.append(f"{stage.name} {_LEAKS[stage.fit_on]} (fit_on: {stage.fit_on}){also}")
             if stage.kind == "balancer" and place < self.widened("all", "train"):
                 scored = "scored" if place < self.widened("all") else "scored in the search"
                 leaks.append(f"rows made or copied by {stage.name} were {scored}")

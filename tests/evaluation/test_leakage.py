@@ -57,4 +57,5 @@ def test_smote_before_the_split_scores_far_above_chance_and_says_why(config, cli
     shown = " ".join(cli("run", path, "--set", "balancer.fit_on=all", "--no-report").stdout.split())
     assert "LEAK" in shown
     assert "smote was fitted on all rows" in shown
+    assert "and so impute, standard too" in shown
     assert "rows made or copied by smote were scored" in shown
