@@ -53,7 +53,7 @@ def cohort_of(
     in_header = spec.label == HEADER and HEADER not in table.columns
     if not table.oriented and spec.orientation != "rows":
         told = spec.orientation == "columns" or in_header
-        if told or samples_are_columns(table, wanted, annotations):
+        if told or samples_are_columns(table, {*wanted, *spec.join}, annotations):
             table = transposed(table)
     notes, ids = table.notes or Table.of_columns({}, len(table)), table.ids
     if in_header and ids:

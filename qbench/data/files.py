@@ -19,7 +19,7 @@ from qbench.errors import UserError, listing, unknown
 from qbench.resources import readable_bytes
 
 MOST_EXPANSION = 300
-_FREE_BYTES = 8_000_000
+_FREE_BYTES = 2_000_000
 _COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zip")
 _OPENERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d": bz2.open, rb"\xfd7zXZ": lzma.open}
 

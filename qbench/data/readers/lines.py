@@ -16,7 +16,7 @@ _BYTES_SEEN = 1 << 18
 
 
 def _as_western(error: Any) -> tuple[str, int]:
-    """Whatever is not UTF-8, such as a lone Latin-1 `µ` far down a file."""
+    """For a Latin-1 `µ` that comes after the part from which the encoding was found."""
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 
@@ -31,7 +31,7 @@ def lines_of(path: Path) -> Iterator[str]:
     if not (encoding := encoding_of(start)) or start.decode(encoding).count("\0") > 8:
         raise UserError(f"{path} is not text, and its ending names no format that qbench reads.")
     with unpacked(path) as file:
-        text = io.TextIOWrapper(file, encoding.replace("cp1252", "utf_8"), "qbench.western")
+        text = io.TextIOWrapper(file, encoding, "qbench.western")
         while line := text.readline(LONGEST_LINE):
             if len(line) == LONGEST_LINE:
                 limit = readable_bytes(LONGEST_LINE)
