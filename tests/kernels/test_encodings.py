@@ -114,6 +114,14 @@ def test_units_do_not_matter_and_far_rows_do_not_wrap_round():
     assert models[0].predict(far).all()
 
 
+def test_a_fitted_models_encoding_has_the_gamma_that_it_found():
+    X = normal(20, 2)
+    model = QSVC(data_map="gaussian", scale="none").fit(X, np.arange(20) % 2)
+    pair_angles = 2 * np.exp(-(np.diff(X)[:, 0] ** 2) / (2 * X.var()))
+    close(model.encoding(2).angles(X)[:, 2], pair_angles)
+    assert model.circuits(2)["feature_map"].n_qubits == 2
+
+
 def test_a_projected_qsvc_equals_scikit_learn_on_that_kernel():
     X, y = normal(50, 3) / 4, np.arange(40) % 2
     options = {"kernel": "projected", "projected_gamma": 2.0}

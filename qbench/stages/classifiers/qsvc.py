@@ -100,7 +100,8 @@ class QSVC(_QuantumKernelStage, KernelClassifier):
         return QuantumGram(**parameters)
 
     def encoding(self, n_features: int) -> FeatureMap:
-        return EncodingStage.encoding(getattr(self, "kernel_", self), n_features)
+        fitted = hasattr(self, "kernel_")
+        return self.kernel_.encoding(n_features) if fitted else super().encoding(n_features)
 
     def link(self, before: Sequence[Any], after: Sequence[Any]) -> None:
         adopt_trained_map(self, before)
