@@ -48,7 +48,8 @@ class Relatives:
         for side, group in zip(self._sides, self._groupings, strict=True):
             nothing = [""] * len(side.labels)
             by_column.append(group_keys(side.cohort, side.spec, group) if group else nothing)
-            by_id.append(list(map(patient_of, side.cohort.ids or nothing)))
+            ids = None if side.cohort.table.image_size else side.cohort.ids  # just file names
+            by_id.append(list(map(patient_of, ids or nothing)))
         one_file = len({(side.spec.path, side.spec.table) for side in self._sides}) == 1
         told, own = self._sides[0].spec.group, self._groupings[0]
         guessed = own and own.pattern and not (told and told.pattern)
