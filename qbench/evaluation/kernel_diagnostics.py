@@ -17,7 +17,9 @@ def concentration(gram: Floats, shots: int | None = None) -> dict[str, float]:
     entries = squareform(gram, checks=False)
     found = {"mean": entries.mean(), "median": np.median(entries), "variance": entries.var()}
     if shots:
-        found["zero_share"] = ((1 - entries.clip(0, 1)) ** shots).mean()
+        # Raising to a power is slow where it underflows, and those entries add nothing.
+        small = entries[entries < 40 / shots].clip(0, 1)
+        found["zero_share"] = ((1 - small) ** shots).sum() / len(entries)
     return found
 
 

@@ -20,7 +20,7 @@ from qbench.stages.classifiers.gram_svm import GramSVM
 
 Record = dict[str, Any]
 SHADES = 200  # a picture is stored as whole numbers up to this
-_KERNEL_ROWS, _GEOMETRY_ROWS, _PICTURE_ROWS, _CONTOUR_ROWS = 500, 128, 64, 300
+_KERNEL_ROWS, _GEOMETRY_ROWS, _PICTURE_ROWS, _CONTOUR_ROWS = 256, 128, 64, 300
 _DRAWN_QUBITS, _DRAWN_GATES = 8, 160
 _CONTOUR_SIDE = 32
 _CONTOUR_SECONDS = 0.2

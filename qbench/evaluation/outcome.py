@@ -21,22 +21,16 @@ Outcome = dict[str, Any]
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    return json.loads(json.dumps(value, default=lambda array: array.tolist()))
 
 
 def _attempt(observe: Callable[[Fitted], Record], fitted: Fitted) -> Record:
     """A diagnostic that fails is named in the record, and the fold keeps its predictions."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            record = _plain(observe(fitted))
-        json.dumps(record)
+            return _plain(observe(fitted))
     except Exception as error:
         return {"failed": f"{type(error).__name__}: {error}"}
-    return record
 
 
 def _records(final: Fitted, features: Sequence[str], *, detailed: bool) -> list[Record]:
