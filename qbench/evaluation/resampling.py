@@ -64,8 +64,8 @@ def _tallies(passes: Passes) -> Floats:
     tallies = np.zeros((_n_groups(passes), len(passes), k, k))
     for place, parts in enumerate(passes):
         for part in parts:
-            cells = part.groups, place, part.predictions.truth, part.predictions.predicted
-            np.add.at(tallies, cells, 1)
+            cells = part.groups, part.predictions.truth, part.predictions.predicted
+            np.add.at(tallies[:, place], cells, 1)
     return tallies
 
 
@@ -176,8 +176,9 @@ def _swap_p(ours: Floats, theirs: Floats, metric: str) -> float:
         one, other = (metrics_of((total + side * gap) / 2)[metric] for side in (1, -1))
         return np.abs(one - other)
 
-    if exact := prod((counts + 1).tolist()) * total.size <= _MOST_ENUMERATED:
-        heads = np.indices(counts + 1).reshape(len(counts), -1).T
+    sides = (counts + 1).tolist()
+    if exact := prod(sides) * total.size <= _MOST_ENUMERATED:
+        heads = np.indices(sides).reshape(len(counts), -1).T
     else:
         heads = np.random.default_rng(0).binomial(counts, 0.5, (_SWAPS, len(counts)))
     seen = size(ours.sum(axis=0) - theirs.sum(axis=0))

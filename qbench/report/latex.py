@@ -69,7 +69,7 @@ def _table(lines: list[Line], caption: str) -> Iterator[str]:
 
 def as_latex(analysis: Analysis) -> str:
     lines = [line for section in analysis.sections for line in section]
-    backends = dict.fromkeys(name for line in lines for name in line.entry["backends"])
+    backends = dict.fromkeys(name for line in lines for name in line.backends)
     notes = [f"Run on {'; '.join(backends)}."] * bool(backends)
     notes += [remark.text for remark in analysis.remarks if remark.warning]
     caption = for_latex(" ".join([*analysis.preamble, analysis.headline, *notes]))

@@ -147,7 +147,7 @@ def methods(analysis: Analysis, versions: dict[str, str]) -> list[str]:
     for key in first[0].entry["swept"]:
         values = list(dict.fromkeys(line.entry["swept"][key] for line in lines))
         models.append(f"All of this was run with {key} at {in_words(values)}, and none was picked.")
-    if backends := list(dict.fromkeys(name for line in lines for name in line.entry["backends"])):
+    if backends := list(dict.fromkeys(name for line in lines for name in line.backends)):
         qubits = max(line.entry["qubits"] for line in lines)
         size = f", with up to {counted(qubits, 'qubit')}" * bool(qubits)
         models.append(f"The backend was {in_words(backends)}{size}.")

@@ -9,7 +9,7 @@ from qbench.atomic import write_atomically
 from qbench.digest import digest
 from qbench.report.analysis import Analysis
 
-PAGE = "report.html"
+_PAGE = "report.html"
 _INDEX = "figures/.index.json"
 
 
@@ -27,29 +27,40 @@ def _last_written(folder: Path) -> dict[str, Any]:
         return {"source": None, "sizes": {}}
 
 
-def publish(
-    folder: Path, analysis: Analysis, manifests: Sequence[dict[str, Any]], tables_digest: str
-) -> None:
-    source = digest(tables_digest, [manifest["id"] for manifest in manifests], _own_code())
-    last = _last_written(folder)
-    present = [folder / PAGE, *folder.glob("figures/*")]
-    sizes = {p.relative_to(folder).as_posix(): p.stat().st_size for p in present if p.exists()}
-    if last["source"] == source and last["sizes"].items() <= sizes.items():
-        return
-    # Only now, since matplotlib takes longer to import than a finished run takes to repeat.
+def _drawn(analysis: Analysis, manifests: Sequence[dict[str, Any]]) -> dict[str, bytes]:
+    # Only now, since importing matplotlib would slow every repeat of a finished run.
     from qbench.report.charts.gallery import draw
     from qbench.report.page import as_page
 
     topics = draw(analysis)
-    files = {PAGE: as_page(analysis, manifests, topics).encode()}
+    files = {_PAGE: as_page(analysis, manifests, topics).encode()}
     for picture in (picture for topic in topics.values() for picture in topic.pictures):
         files[f"figures/{picture.name}.svg"] = picture.svg
         files[f"figures/{picture.name}.png"] = picture.png
-    (folder / "figures").mkdir(exist_ok=True)
-    for name, content in files.items():
-        write_atomically(folder / name, content)
-    # Figures of an earlier run go. Anything that the user put there stays.
-    for name in (sizes.keys() & last["sizes"].keys()) - files.keys():
+    return files
+
+
+def publish(
+    folder: Path,
+    analysis: Analysis,
+    manifests: Sequence[dict[str, Any]],
+    tables_digest: str,
+    *,
+    drawing: bool,
+) -> None:
+    """Without `drawing`, a page that no longer matches the tables is only removed."""
+    source = digest(tables_digest, [manifest["id"] for manifest in manifests], _own_code())
+    last = _last_written(folder)
+    present = [folder / _PAGE, *folder.glob("figures/[!.]*")]
+    sizes = {p.relative_to(folder).as_posix(): p.stat().st_size for p in present if p.exists()}
+    if last["source"] == source and (not drawing or last["sizes"].items() <= sizes.items()):
+        return
+    files = _drawn(analysis, manifests) if drawing else {}
+    # Anything that the user put there stays.
+    for name in (sizes.keys() & last["sizes"].keys()) - files.keys() | {_INDEX}:
         (folder / name).unlink(missing_ok=True)
-    index = {"source": source, "sizes": {name: len(content) for name, content in files.items()}}
-    write_atomically(folder / _INDEX, json.dumps(index))
+    if drawing:
+        (folder / "figures").mkdir(exist_ok=True)
+        index = {"source": source, "sizes": {name: len(file) for name, file in files.items()}}
+        for name, content in [*files.items(), (_INDEX, json.dumps(index).encode())]:
+            write_atomically(folder / name, content)

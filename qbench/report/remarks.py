@@ -65,7 +65,7 @@ def preamble(lines: Sequence[Line]) -> list[str]:
 def _facts(line: Line) -> Iterator[Remark]:
     if leaks := "; ".join(line.entry["leaks"]):
         yield Remark(f"LEAK: {leaks}. These scores are not to be trusted.", True)
-    for backend in line.entry["backends"]:
+    for backend in line.backends:
         yield Remark(f"ran on {backend}.")
     if not isnan(p := line.permutation_p):
         metric, shuffles = metric_name(line.entry["select_by"]), len(line.shuffled)

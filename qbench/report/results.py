@@ -94,8 +94,7 @@ class _Tables:
             else:
                 write_atomically(self.folder / name, text)
                 written.update(text.encode())
-        if report:
-            publish(self.folder, self.analysis, self.manifests, written.hexdigest())
+        publish(self.folder, self.analysis, self.manifests, written.hexdigest(), drawing=report)
 
     def _files(self) -> Iterator[tuple[str, str | None]]:
         """None for a file that does not apply, and so must not be left from an earlier run."""

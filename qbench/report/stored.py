@@ -149,6 +149,18 @@ class Line:
         return sum(len(own) for own in self.passes if majority or not np.ptp(pooled(own).predicted))
 
     @property
+    def backends(self) -> list[str]:
+        """What ran it. Even an exact simulator's answers are sampled if a stage takes shots."""
+        given = (
+            count
+            for stage in self.entry["stages"]
+            for count in stage["grid"].get("shots", [stage["parameters"].get("shots")])
+        )
+        shots = " or ".join(map(str, dict.fromkeys(filter(None, given))))
+        sampled = f", sampled with {shots} shots" * bool(shots)
+        return [label + sampled for label in self.entry["backends"]]
+
+    @property
     def n_candidates(self) -> int:
         """In the grid, before any refinement."""
         return prod(len(axis) for stage in self.entry["stages"] for axis in stage["grid"].values())

@@ -29,7 +29,7 @@ def _marks(*lines: Line) -> Row:
 
 
 def _backend(line: Line) -> Row:
-    return {"backend": "; ".join(line.entry["backends"])}
+    return {"backend": "; ".join(line.backends)}
 
 
 def _split(fit: Fit, line: Line) -> Row:

@@ -74,7 +74,7 @@ def _judge(line: Line, comparisons: Sequence[Comparison]) -> Verdict:
 
 
 def verdicts(lines: Sequence[Line], comparisons: Sequence[Comparison]) -> list[Verdict]:
-    deciding = defaultdict(list)
+    deciding: dict[Line, list[Comparison]] = defaultdict(list)
     for one in comparisons:
         deciding[one.line] += [one] * one.decides
     leaking = {line.place.get("experiment") for line in lines if line.entry["leaks"]}

@@ -44,7 +44,7 @@ def line_of(model, y, scores, *, groups=None, seed=0, entry=(), data=(), place=(
         "evaluation": protocol.model_dump(),
         "select_by": protocol.select_by,
         "pooled": protocol.folds == "loo",
-        "stages": [{"name": "svc"}],
+        "stages": [{"name": "svc", "parameters": {}, "grid": {}}],
         "swept": dict(place),
         "published": {},
         **{key: [] for key in ("leaks", "backends", "permutations")},

@@ -5,6 +5,7 @@ import shutil
 from dataclasses import replace
 from html import escape
 from io import StringIO
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -122,6 +123,13 @@ def test_a_caveat_or_leak_goes_wherever_a_result_does(marked, words):
     assert all(stamp in picture.svg for picture in pictures)
 
 
+def test_a_sampled_kernel_is_not_passed_off_as_exact():
+    stages = [{"name": "qsvc", "parameters": {"shots": 100}, "grid": {}}]
+    line = line_of("QSVC", Y, noisy(Y, 1, 0), entry={"stages": stages, "backends": ["native"]})
+    assert "ran on native, sampled with 100 shots." in printed(as_renderable(Analysis("", [line])))
+    assert tables.table([line], tables.metric_rows).backend[0] == "native, sampled with 100 shots"
+
+
 def test_a_long_sweep_stays_short_in_the_terminal():
     lines = [line_of(model, Y, noisy(Y, 1, len(model))) for model in ("SVC", "QSVC")]
     swept = [replace(line, place={"seed": str(seed)}) for seed in range(200) for line in lines]
@@ -134,9 +142,14 @@ def test_a_long_sweep_stays_short_in_the_terminal():
 def test_a_current_page_is_not_drawn_again(copied, monkeypatch):
     monkeypatch.setattr(gallery, "draw", lambda analysis: pytest.fail("drawn again"))
     Results(copied).write()
-    (copied / "report.html").unlink()
     Results(copied).write(report=False)
-    assert not (copied / "report.html").exists()
+    assert (copied / "report.html").exists()
+
+
+def test_tables_alone_leave_no_page_that_contradicts_them(copied):
+    shutil.rmtree(copied / "tasks")
+    Results(copied).write(report=False)
+    assert not [*copied.glob("*.html"), *copied.glob("figures/*")]
 
 
 def test_report_rebuilds_the_same_files(hostile, copied, cli):
@@ -145,7 +158,7 @@ def test_report_rebuilds_the_same_files(hostile, copied, cli):
     result = cli("report", copied)
     assert result.exit_code == 0
     assert "CI" in result.stdout
-    for path in filter(lambda path: path.is_file(), hostile.folder.rglob("*")):
+    for path in filter(Path.is_file, hostile.folder.rglob("*")):
         assert (copied / path.relative_to(hostile.folder)).read_bytes() == path.read_bytes(), path
 
 

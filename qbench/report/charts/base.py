@@ -23,13 +23,15 @@ from qbench.report.remarks import caveats
 from qbench.report.stored import Line
 from qbench.report.wording import in_words, shortened
 
+Pen = dict[str, Any]  # options for a call to matplotlib
+
 INK, GREY, FAINT, ALARM = "#1c2430", "#66707c", "#e4e7eb", "#a63a00"
 # Okabe and Ito's colours, without the yellow that fades on white. Markers repeat what they say.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#8c8c8c")
 MARKERS = "osD^vPp<h>*"
 BLUES = LinearSegmentedColormap.from_list("blues", ["#f7fafc", "#a9cde6", "#2a86bd", "#073a63"])
 LARGE, SMALL = (4.2, 2.9), (2.6, 2.5)  # inches
-MOST_MODELS = 12
+MOST_MODELS = MOST_TICKS = 12
 _DPI = 300
 
 
@@ -68,7 +70,7 @@ def plain(text: object, most: int = 30) -> str:
     return shortened(for_terminal(" ".join(str(text).split())), most)
 
 
-def look(index: int) -> dict[str, Any]:
+def look(index: int) -> Pen:
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
 
 
@@ -95,7 +97,7 @@ class Focus:
     def models(self) -> list[str]:
         return list(dict.fromkeys(line.model for line in self.analysis.lines))
 
-    def look(self, line: Line) -> dict[str, Any]:
+    def look(self, line: Line) -> Pen:
         return look(self.models.index(line.model))
 
     def distinct(
@@ -137,7 +139,7 @@ class Chart:
         self._spare = 0 if alarms else self._foot
         height += self._foot + 0.16 * (len(heading) - 1)
         self.figure = Figure(figsize=(width, height), layout="constrained")
-        pen = {"size": 6.5, "color": ALARM if alarms else GREY}
+        pen: Pen = {"size": 6.5, "color": ALARM if alarms else GREY}
         self.figure.text(
             0.05, 0.05, "\n".join(footer), transform=self.figure.dpi_scale_trans, **pen
         )
@@ -161,6 +163,15 @@ class Chart:
         added = 0.08 + 0.175 * rows
         self._foot += added
         self.figure.set_figheight(height + added)
+
+    def columns(self, labels: Sequence[str]) -> None:
+        """Name the positions 0, 1, … along the x axis: slanted or thinned out if they crowd."""
+        step = ceil(len(labels) / MOST_TICKS)
+        width = self.figure.get_figwidth()
+        shown = [plain(label, int(width * 5)) for label in labels[::step]]
+        crowded = len(shown) * (max(map(len, shown)) + 1) > 18 * (width - 1.1)
+        slant: Pen = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+        self.axes.set_xticks(range(0, len(labels), step), shown, **slant)
 
     def picture(self, taken: set[str]) -> Picture:
         """Drawn, under a file name that is safe and not yet `taken`."""

@@ -1,14 +1,14 @@
 """ROC and precision-recall curves, and the course of training."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import ceil
 from typing import Any
 
 import numpy as np
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from qbench.arrays import Bools, Floats
+from qbench.arrays import Bools, Floats, Ints
 from qbench.report.charts.base import (
     COLOURS,
     GREY,
@@ -77,15 +77,16 @@ def ranking(focus: Focus) -> Iterator[Chart]:
 
 def _histories(line: Line) -> Iterator[tuple[str, list[dict[str, Any]]]]:
     """For each stage that iterates, its curves in each fit."""
-    keys, stages = ("loss_curve", "convergence", "validation_curve", "validation_steps"), {}
+    keys = "loss_curve", "convergence", "validation_curve", "validation_steps"
+    stages = defaultdict(list)
     for fit in line.fits[:_MOST_FITS]:
         for place, record in enumerate(fit.records):
             if curves := {key: record[key] for key in keys if len(record.get(key, ()))}:
-                stages.setdefault((place, record["stage"]), []).append(curves)
+                stages[place, record["stage"]].append(curves)
     return ((stage, fits) for (_, stage), fits in stages.items())
 
 
-def _band(chart: Chart, curves: list[tuple[Floats, Floats]], colour: str) -> Any:
+def _band(chart: Chart, curves: Sequence[tuple[Ints, Floats]], colour: str) -> Any:
     """The median over the fits that ran so long, within their quartiles."""
     at = defaultdict(list)
     block = ceil(max(len(values) for _, values in curves) / _MOST_POINTS)

@@ -14,6 +14,7 @@ from qbench.report.charts.base import (
     BLUES,
     COLOURS,
     INK,
+    MOST_TICKS,
     SMALL,
     Chart,
     Focus,
@@ -24,7 +25,6 @@ from qbench.report.diagnostics import magnitude
 from qbench.report.stored import Line, direction, pooled
 from qbench.report.wording import figure, metric_name, setting
 
-_MOST_TICKS = 12
 _MOST_WRITTEN = 8  # cells along a side that still have room for their numbers
 
 
@@ -43,12 +43,9 @@ def _cells(chart: Chart, shades: Floats, texts: Sequence[Sequence[str]]) -> None
 
 
 def _ticks(chart: Chart, rows: Sequence[str], columns: Sequence[str]) -> None:
-    down, across = (ceil(len(labels) / _MOST_TICKS) for labels in (rows, columns))
-    chart.axes.set_yticks(range(0, len(rows), down), [plain(row, 12) for row in rows[::down]])
-    labels = [plain(column, 12) for column in columns[::across]]
-    crowded = len(labels) * (max(map(len, labels)) + 1) > 27
-    slanted = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    chart.axes.set_xticks(range(0, len(columns), across), labels, **slanted)
+    step = ceil(len(rows) / MOST_TICKS)
+    chart.axes.set_yticks(range(0, len(rows), step), [plain(row, 13) for row in rows[::step]])
+    chart.columns(columns)
 
 
 def confusions(focus: Focus) -> Iterator[Chart]:

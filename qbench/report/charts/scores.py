@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from math import ceil, isnan, nan
+from math import isnan, nan
 
 import numpy as np
 from matplotlib.lines import Line2D
@@ -14,6 +14,7 @@ from qbench.report.charts.base import (
     MOST_MODELS,
     Chart,
     Focus,
+    Pen,
     in_cohort,
     plain,
 )
@@ -47,7 +48,7 @@ def _forest(focus: Focus, metric: str, shown: Sequence[Comparison], total: int) 
         axes.plot([gap.low, gap.high], [row, row], color=look["color"], linewidth=2)
         face = look["color"] if one.significant else "white"
         axes.plot(gap.difference, row, **look, markersize=6, markeredgewidth=1.4, mfc=face)
-        backed = {"transform": across, "size": 8, "bbox": {"fc": "white", "lw": 0, "pad": 0.5}}
+        backed: Pen = {"transform": across, "size": 8, "bbox": {"fc": "white", "lw": 0, "pad": 0.5}}
         axes.text(0, row - 0.31, _pair(one), **backed)
         if not isnan(one.p_adjusted):
             axes.text(1, row - 0.31, p_value(one.p_adjusted), ha="right", color=GREY, **backed)
@@ -126,11 +127,7 @@ def _trend(focus: Focus, lines: Sequence[Line], key: str, metric: str) -> Chart:
         published = [defined_mean([line.published.get(metric, nan) for line in c]) for c in own]
         axes.plot(x, published, "x", color=look["color"])
     entries += _cross(lines, [metric])
-    step = ceil(len(values) / 12)
-    labels = [plain(value, 24) for value in values[::step]]
-    slanted = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
-    crowded = len(labels) * (max(map(len, labels)) + 1) > 56
-    axes.set_xticks(range(0, len(values), step), labels, **(slanted if crowded else {}))
+    chart.columns(values)
     axes.set(ylabel=metric_name(metric), xlim=(-0.5, len(values) - 0.5))
     axes.grid(axis="y")
     chart.legend(entries)

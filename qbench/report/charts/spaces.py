@@ -21,7 +21,8 @@ _MOST_CLASSES = 10  # in a legend
 def _scatter(chart: Chart, line: Line, points: Floats, y: Ints) -> None:
     entries, size = [], 26 if len(y) < 80 else 11
     for label in np.unique(y):
-        dots = chart.axes.scatter(*points[y == label].T, s=size, ec="white", lw=0.3, **look(label))
+        across, up = points[y == label].T
+        dots = chart.axes.scatter(across, up, s=size, ec="white", lw=0.3, **look(label))
         entries.append((dots, plain(line.dataset["classes"][label], 14)))
     chart.axes.set(xticks=[], yticks=[], xlabel="Component 1", ylabel="Component 2")
     chart.legend(entries[:_MOST_CLASSES])
