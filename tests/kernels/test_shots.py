@@ -94,6 +94,14 @@ def test_training_and_new_rows_go_to_their_own_backends_once_each():
     assert (training.calls, scoring.calls) == ([(50, None)], [(7, 50)])
 
 
+def test_a_sampled_kernel_is_not_labelled_exact():
+    backend = Native()
+    assert (
+        QSVC(shots=1024, backend=backend).devices()[0].label == "native (simulation, 1,024 shots)"
+    )
+    assert QSVC(backend=backend).devices()[0].label == "native (exact simulation)"
+
+
 def test_a_noisy_backend_is_repaired_without_being_asked_for_shots():
     class Noisy(Native):
         exact = False

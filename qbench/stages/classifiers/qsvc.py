@@ -1,10 +1,12 @@
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from qbench.arrays import Floats
+from qbench.backends.base import Device
 from qbench.circuits.circuit import Circuit
 from qbench.circuits.feature_map import FeatureMap
 from qbench.forecast import Cost, Shape
@@ -29,6 +31,15 @@ class _QuantumKernelStage(EncodingStage):
     def quantum_kernel(self, gamma: float, **changes: Any) -> QuantumKernel:
         own = {"kernel": self.kernel, "projected_gamma": self.projected_gamma, "shots": self.shots}
         return super().quantum_kernel(gamma, **own | changes)
+
+    def devices(self) -> list[Device]:
+        """With shots, no table may call the simulation exact."""
+        devices = [copy(device) for device in super().devices()]
+        for device in devices if self.shots else ():
+            device.label = device.label.replace(
+                "exact simulation", f"simulation, {self.shots:,} shots"
+            )
+        return devices
 
     def circuits(self, n_features: int) -> dict[str, Circuit]:
         return {"feature_map": self.encoding(n_features).circuit}
