@@ -28,11 +28,24 @@ def command(
     annotations: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A table with more of the model's features.")
     ] = None,
+    id_: Annotated[str | None, Option("--id", metavar="COLUMN", help="The sample ids.")] = None,
+    join: Annotated[
+        str | None, Option(metavar="COLUMN", help="What joins the annotations, if not the ids.")
+    ] = None,
+    table: Annotated[
+        str | None, Option(metavar="NAME", help="The sheet or object, if a file has several.")
+    ] = None,
+    decimal: Annotated[
+        str | None, Option(metavar="MARK", help="The decimal mark, if it is ambiguous.")
+    ] = None,
     yes: Annotated[bool, Option("--yes", help="Send to a remote device without asking.")] = False,
 ) -> None:
     """Classify new samples with a saved model. Features are matched by name."""
     from qbench.atomic import write_atomically
+    from qbench.config.nodes import Node
+    from qbench.config.sections import validated
     from qbench.data.shift import shift_warnings
+    from qbench.data.spec import DatasetSpec
     from qbench.data.unlabelled import load_unlabelled
     from qbench.models.final import load_model
     from qbench.resources import approve_remote
@@ -42,16 +55,21 @@ def command(
         if out and out.exists():
             _require_replaceable(out)
         model = load_model(file)
-        samples, X = load_unlabelled(data, model.recipe, annotations or [])
+        given = {"id": id_, "join": join, "table": table, "decimal": decimal}
+        keys = Node.of({key: value for key, value in given.items() if value}, "an option")
+        validated(DatasetSpec, keys, "options", as_text=True)
+        samples, X = load_unlabelled(data, model.recipe, annotations or [], **given)
         remote = approved([model.remote_costs(len(X))], lambda cost: confirm_remote(cost, yes=yes))
         with approve_remote(file.with_name(f"{file.name}.jobs")) if remote else nullcontext():
-            table = model.predict_features(X, samples)
+            predictions = model.predict_features(X, samples)
         if out:
             out.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(out, as_csv(table))
+            write_atomically(out, as_csv(predictions))
         else:
-            output().out(for_terminal(as_csv(table)), end="")
+            output().out(for_terminal(as_csv(predictions)), end="")
     for warning in shift_warnings(X, model.recipe):
         say(f"warning: {warning}", "yellow")
-    counts = ", ".join(f"{n:,} {label}" for label, n in table.predicted.value_counts().items())
+    counts = ", ".join(
+        f"{n:,} {label}" for label, n in predictions.predicted.value_counts().items()
+    )
     say(f"{model.about['model']} predicts {counts}." + f" See {out}" * bool(out))

@@ -15,7 +15,7 @@ def _name_of(factory: type) -> str:
     return f"{factory.__module__.partition('.')[0]}.{factory.__name__}"
 
 
-def _descendants(base: type) -> Iterator[type]:
+def _descendants(base: type[Stage]) -> Iterator[type]:
     for child in base.__subclasses__():
         yield child
         yield from _descendants(child)

@@ -64,7 +64,7 @@ def _tuned(entry: Entry) -> FinalModel:
             "versions": versions(),
         },
         classes=list(dataset.classes),
-        recipe=dataset.recipe,
+        recipe=dict(dataset.recipe),
         registered=[[stage.kind, stage.name] for stage in entry.model.stages],
         steps=[each.estimator for each in kept],
         trained_on=[

@@ -52,7 +52,7 @@ class Store:
         if found["format"] != FORMAT:
             raise UserError(
                 f"{self.folder} is in result format {found['format']}, and this release reads"
-                f" format {FORMAT}. Upgrade it: pip install --upgrade qbench-qml"
+                f" format {FORMAT}. Upgrade qbench."
             )
         content = {key: value for key, value in found.items() if key not in ("id", "timings")}
         return found if found.get("id") == digest(content) else None
