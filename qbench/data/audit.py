@@ -14,6 +14,7 @@ from qbench.data.shift import moments, shift_findings
 from qbench.data.spec import DatasetSpec
 from qbench.data.words import counted
 from qbench.errors import listing
+from qbench.resources import allowance, in_threads
 
 _ERRORS_ALLOWED = 0.05
 _CELLS_SORTED = 1_000_000
@@ -56,13 +57,16 @@ def _likeliest(X: Floats, y: Ints) -> Ints:
         return np.arange(X.shape[1])
     members = np.eye(y.max() + 1)[y].T
     sums, squares = np.zeros((len(members), X.shape[1])), np.zeros(X.shape[1])
-    step = max(1, _CELLS_SORTED // len(X) // 4)
-    for start in range(0, X.shape[1], step):
-        own = slice(start, start + step)
-        part = X[:, own] - X[:, own].mean(axis=0)
-        if np.isnan(part[0]).any():
-            part = np.nan_to_num(X[:, own] - moments(X[:, own])[0])
-        sums[:, own], squares[own] = members @ part, np.einsum("ij,ij->j", part, part)
+    step = max(1, room // 4)
+
+    def add_up(start: int, stop: int) -> None:
+        for own in (slice(block * step, (block + 1) * step) for block in range(start, stop)):
+            part = X[:, own] - X[:, own].mean(axis=0)
+            if np.isnan(part[0]).any():
+                part = np.nan_to_num(X[:, own] - moments(X[:, own])[0])
+            sums[:, own], squares[own] = members @ part, np.einsum("ij,ij->j", part, part)
+
+    in_threads(add_up, -(-X.shape[1] // step), threads=allowance().threads)
     explained = (sums**2 / np.maximum(members.sum(axis=1), 1)[:, None]).sum(axis=0)
     return np.sort(np.argsort(-explained / np.maximum(squares, 1e-300))[:room])
 
