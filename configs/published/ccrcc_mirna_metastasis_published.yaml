@@ -1,10 +1,11 @@
 # The third dataset of Astuti et al. 2025 (their S4 and S5 Files), which they treat as the mRNAs.
+# We assume that NQE's inputs were scaled to [0, 1]: on raw components its training overflows.
 description: Astuti et al. 2025 replayed on 14 miRNAs, metastatic against primary
 dataset: {name: ccrcc_mirna_metastasis, group: none}
 preprocess: none
 reducer: {name: pca, fit_on: all}
 balancer: {name: smote, random_state: 82, fit_on: train}
-embedding: {name: nqe, optimizer: sgd, sampling: uniform, scale: none, fit_on: train}
+embedding: {name: nqe, optimizer: sgd, sampling: uniform, fit_on: train}
 evaluation: {holdout: 58, stratify: false, split_seed: 42, select_by: f1}
 models:
   NQE+SVC:

@@ -5,7 +5,13 @@ dataset: {name: ccrcc_mrna, group: none}
 preprocess: none
 reducer: {name: pca, fit_on: all}
 balancer: {name: smote, random_state: 82, fit_on: train}
-embedding: {name: nqe, optimizer: sgd, sampling: uniform, scale: none, fit_on: train}
+embedding:
+  name: nqe
+  optimizer: sgd
+  sampling: uniform
+  scale: none
+  max_gradient: 100         # our addition: it seldom binds, and prevents an overflow
+  fit_on: train
 evaluation: {holdout: 168, stratify: false, split_seed: 42, select_by: log_loss}
 models:
   NQE+NN:

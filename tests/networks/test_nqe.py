@@ -181,3 +181,24 @@ def test_classifiers_take_over_the_trained_circuit(cohort, config):
         sweep: {embedding.output: [features, angles]}
     """)
     assert (run(path).metrics["acc"] > 0.9).tolist() == [True] * 4
+
+
+def test_max_gradient_shortens_a_step_and_keeps_its_direction():
+    def step(cap):
+        options = {"steps": 1, "optimizer": "sgd", "learning_rate": 1, "random_state": 0}
+        fitted = NQE(max_gradient=cap, **options).fit(*small())
+        return fitted.weights_ - fitted.initial_weights_
+
+    free = step(None)
+    assert np.linalg.norm(free) > 0
+    np.testing.assert_allclose(step(np.linalg.norm(free) / 4), free / 4, atol=1e-12)
+    np.testing.assert_array_equal(step(np.linalg.norm(free) * 2), free)
+
+
+def test_max_gradient_keeps_sgd_finite_on_raw_inputs():
+    X, y = load_breast_cancer(return_X_y=True)
+    X = PCA(4).fit_transform(X)
+    options = {"optimizer": "sgd", "scale": "none", "random_state": 0}
+    with pytest.raises(FloatingPointError):
+        NQE(**options).fit(X, y)
+    assert np.isfinite(NQE(max_gradient=100, **options).fit_transform(X, y)).all()

@@ -52,6 +52,7 @@ class NQE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Trained, Stage):
     validation_fraction : the share of each class that `patience` holds back
     pairs : pairs of rows in a step
     learning_rate : of the optimizer
+    max_gradient : a longer gradient is cut to this length, so that `sgd` cannot run away
     optimizer : `adam`, or the study's `sgd`
     sampling : `balanced` draws every class equally often; the study has `uniform`
     hidden : units in each hidden layer; `none` is two layers of twice the inputs, at most 64
@@ -71,6 +72,7 @@ class NQE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Trained, Stage):
     steps: Count = 1000
     pairs: Count = 10
     learning_rate: Positive = 0.01
+    max_gradient: Positive | None = None
     optimizer: Literal["adam", "sgd"] = "adam"
     sampling: Literal["balanced", "uniform"] = "balanced"
     hidden: perceptron.Hidden | None = None
@@ -104,7 +106,10 @@ class NQE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Trained, Stage):
 
         def on_next_batch(weights: Floats) -> tuple[float, Floats]:
             rows, targets = next(batches)
-            return evaluate(weights, scaled[rows], targets)
+            loss, gradient = evaluate(weights, scaled[rows], targets)
+            if self.max_gradient and (length := np.linalg.norm(gradient)) > self.max_gradient:
+                gradient *= self.max_gradient / length
+            return loss, gradient
 
         validation_loss = None
         if len(validation):
