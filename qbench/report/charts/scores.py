@@ -118,12 +118,12 @@ def _trend(focus: Focus, lines: Sequence[Line], key: str, metric: str) -> Chart:
         x = np.arange(len(values)) + (index - (len(models) - 1) / 2) * min(0.1, 0.6 / len(models))
         look = focus.look(next(cell for cell in own if cell)[0])
         means = [defined_mean([line.means[metric] for line in cell]) for cell in own]
-        size = 4.5 if len(values) < 30 else 2
+        size, alpha = (4.5, 0.6) if len(values) < 30 else (2, 0.12)
         (drawn,) = axes.plot(x, means, **look, linestyle="-" if numeric else "none", ms=size)
         entries.append((drawn, plain(model)))
         single = [c[0].intervals.get(metric) if len(c) == 1 else None for c in own]
         low, high = np.transpose([ends or (nan, nan) for ends in single])
-        axes.vlines(x, low, high, color=look["color"], linewidth=1, alpha=0.6)
+        axes.vlines(x, low, high, color=look["color"], linewidth=1, alpha=alpha)
         published = [defined_mean([line.published.get(metric, nan) for line in c]) for c in own]
         axes.plot(x, published, "x", color=look["color"])
     entries += _cross(lines, [metric])
