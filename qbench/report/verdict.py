@@ -46,7 +46,10 @@ class Verdict:
         text = (
             f"{metric_name(one.metric)} {signed(gap.difference, decimals)} ({', '.join(details)})"
         )
-        if not isnan(one.detectable):
+        # Past 1, even a perfect model could not be told from one that guesses.
+        if one.detectable > 1 and one.metric != "log_loss" and not one.significant:
+            text += "; too few folds or rows for any gap to show"
+        elif not isnan(one.detectable):
             size = figure(one.detectable, 3 if one.detectable < 0.0095 else 2)
             text += f"; smallest detectable gap {size}"
         return f"{text}."

@@ -59,6 +59,12 @@ def test_the_sentence_gives_the_size_its_interval_and_the_smallest_gap():
     )
 
 
+def test_an_impossible_smallest_gap_is_not_quoted():
+    y = Y[:20]
+    lines = [line_of(name, y, noisy(y, 1, len(name)), folds=2) for name in ("SVC", "QSVC")]
+    assert Analysis("", lines).verdicts[0].sentence.endswith("for any gap to show.")
+
+
 def test_a_win_needs_every_baseline_that_counts():
     models = {"weak": WEAK, "constant": CONSTANT, "QSVC": STRONG}
     assert analysed(models).headline == "QSVC is better than weak."

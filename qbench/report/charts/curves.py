@@ -106,8 +106,9 @@ def training(focus: Focus) -> Iterator[Chart]:
         title = f"{names(lines)}: {stage}"
         chart, entries = Chart(f"training {lines[0].model} {stage}", title, lines, (4.2, 2.2)), []
         searching = "convergence" in fits[0]
-        main = "convergence" if searching else "loss_curve"
-        curves = [(np.arange(len(fit[main])) + 1, fit[main]) for fit in fits if main in fit]
+        # A search's curve begins with its starting population.
+        main, first = ("convergence", 0) if searching else ("loss_curve", 1)
+        curves = [(np.arange(len(fit[main])) + first, fit[main]) for fit in fits if main in fit]
         entries.append((_band(chart, curves, COLOURS[0]), "training"))
         if checked := [fit for fit in fits if "validation_steps" in fit]:
             curves = [(np.array(f["validation_steps"]), f["validation_curve"]) for f in checked]
