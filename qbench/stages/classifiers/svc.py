@@ -83,6 +83,7 @@ class SVC(KernelClassifier):
         return ClassicalGram(**parameters)
 
     def default_grid(self) -> dict[str, Any]:
-        # These widths give about the median kernel entries that QSVC's grid does.
-        widths = {} if self.kernel == "linear" else {"gamma": {"times": [0.05, 0.25, 1]}}
+        # Three widths give about the median kernel entries of QSVC's grid. The fourth is for
+        # features with unequal means, as NQE's are, where `scale` comes out too small.
+        widths = {} if self.kernel == "linear" else {"gamma": {"times": [0.05, 0.25, 1, 4]}}
         return widths | {"C": [0.1, 1, 10, 100]}
