@@ -1,12 +1,13 @@
 """Reading and auditing a text matrix, beside library calls that only parse it."""
 
-import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import psutil
 from pyarrow import csv
 
 from benchmarks.harness import Row, Timing, require_equal, timed
@@ -14,14 +15,7 @@ from qbench.data.load import load_dataset
 from qbench.data.spec import DatasetSpec
 
 SAMPLES, FEATURES = 1000, 60_000
-_PEAK = """
-import resource, sys
-from pathlib import Path
-from benchmarks.reading import ours
-unit = 1 if sys.platform == "darwin" else 1024
-ours(Path(sys.argv[1]))
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit)
-"""
+_ALONE = "import sys; from benchmarks.reading import Path, ours; ours(Path(sys.argv[1]))"
 
 
 def write(path: Path, samples: int, *, tall: bool) -> None:
@@ -59,8 +53,13 @@ def _numpy(path: Path) -> np.ndarray:
 
 
 def _peak_note(path: Path) -> str:
-    command = [sys.executable, "-c", _PEAK, str(path)]
-    peak = int(subprocess.run(command, capture_output=True, check=True).stdout)
+    # Sampled, because the peak that the system reports for a child includes its parent's.
+    child, peak = psutil.Popen([sys.executable, "-c", _ALONE, str(path)]), 0
+    while child.poll() is None:
+        peak = max(peak, child.memory_info().rss)
+        time.sleep(0.005)
+    if child.returncode:
+        raise RuntimeError(f"reading {path} failed")
     return f"the process peaks at {peak / (8 * SAMPLES * FEATURES):.1f}× the matrix as float64"
 
 

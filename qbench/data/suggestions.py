@@ -33,7 +33,11 @@ def _candidates(cohort: Cohort, spec: DatasetSpec) -> list[int]:
     own = np.arange(width) if width <= _WIDE else np.r_[: _WIDE // 10, width - 5 : width]
     places = []
     for indices, values, _ in chunks_of(cohort, own, spec.missing):
-        places += own[indices][~(np.nan_to_num(values) % 1).any(axis=0)].tolist()
+        for place, column in zip(own[indices].tolist(), values.T, strict=True):
+            marked = place in (0, 1, width - 1) or _TELLING.search(cohort.columns.names[place])
+            whole = not (np.nan_to_num(column) % 1).any()
+            if np.isnan(column).all() or (whole and (marked or width <= _WIDE)):
+                places.append(place)
     noted = range(width, len(cohort.columns.names))
     noted_places = [place for place in noted if cohort.columns.names[place] not in cohort.disputed]
     return places * (cohort.table.image_size is None) + noted_places
