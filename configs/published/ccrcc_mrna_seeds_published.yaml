@@ -21,7 +21,7 @@ models:
         gamma: {times: [0.01, 0.1, 1], plus: [10, 20, 30, 40, 50]}
         C: [1, 20, 60, 140, 260]
   NQE+QSVC:
-    classifier:
+    classifier: &qsvc
       name: qsvc
       entanglement: linear
       data_map: gaussian
@@ -29,7 +29,15 @@ models:
       grid:
         gamma: {times: [0.1, 0.01, 1], plus: [50]}
         C: [0.1, 1, 10]
+  NQE+QSVC full:            # as in their earlier notebook for ten components
+    classifier:
+      <<: *qsvc
+      entanglement: full
+      grid:
+        gamma: {times: [0.1, 0.01, 1], plus: [10, 20, 30, 40]}
+        C: [0.1, 1, 2, 3, 4, 5]
 sweep:
   seed: [0, 1, 2, 3, 4]
 published:
   NQE+QSVC: {f1: 0.447, mcc: 0.304}
+  NQE+QSVC full: {f1: 0.447, mcc: 0.304}
