@@ -1,6 +1,8 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+LEAK_FREE := ccrcc_mirna ccrcc_mrna ccrcc_mrna_qnn ccrcc_mirna_metastasis brain_mri colon_bhho \
+	breast_bhho nsclc_qbm
 
 .PHONY: run test test-slow lint bench reproduce results reference constraints
 
@@ -23,8 +25,14 @@ lint: .venv/dev.stamp
 bench: .venv/bench.stamp
 	$(BIN)/python -m benchmarks $(TOPICS)
 
-results: .venv/base.stamp
+reproduce: .venv/base.stamp
+	$(BIN)/qbench run configs/published/*.yaml $(LEAK_FREE:%=configs/%.yaml)
+	$(BIN)/python scripts/reproduction_page.py > docs/reproduction.md
+
+# Every committed table, and the README's figure.
+results: reproduce
 	$(BIN)/qbench run configs/*.yaml
+	cp results/ccrcc_mirna/figures/difference-mcc.png docs/images/
 
 reference: .venv/base.stamp
 	$(BIN)/python scripts/reference_page.py > docs/reference.md
