@@ -1,13 +1,11 @@
 """The chain engine's kernels: a sweep along the qubits for each pair of rows."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from qbench.arrays import Floats
 from qbench.backends.native import sweeps
 from qbench.backends.native.dense import blocks_of
-from qbench.backends.native.engine import Engine
+from qbench.backends.native.engine import Batch, Engine
 from qbench.backends.native.lanes import BYTES, WIDTH, allocate
 from qbench.backends.native.tracks import Chain
 from qbench.circuits.circuit import Circuit
@@ -19,15 +17,8 @@ _SECONDS_PER_PHASE = 2e-9
 _SECONDS_WORTH_A_THREAD = 1.5e-4
 
 
-class _Batch(NamedTuple):
-    tables: Floats  # one for each WIDTH rows
-    rows: int
-
-
 class ChainEngine(Engine):
     """Gates between neighbours on a line or a ring, in time proportional to the qubits."""
-
-    least_tile = WIDTH
 
     def __init__(self, circuit: Circuit, chain: Chain) -> None:
         super().__init__(circuit)
@@ -46,7 +37,7 @@ class ChainEngine(Engine):
         ) * _SECONDS_PER_PHASE
         self.pair_seconds = self._sweep_seconds * (self._length if chain.ring else 1)
 
-    def batch(self, angles: Floats) -> _Batch:
+    def batch(self, angles: Floats) -> Batch:
         count = blocks_of(len(angles))
         tables = allocate(count * self._entries).reshape(count, -1, 2, WIDTH)
 
@@ -57,16 +48,15 @@ class ChainEngine(Engine):
 
         seconds = len(angles) * self.row_seconds
         in_threads(fill, count, threads=_threads(seconds, self.workspace_bytes))
-        return _Batch(tables, len(angles))
+        return Batch(tables, len(angles))
 
-    def own(self, batch: _Batch) -> Floats:
-        below = np.tril(self._overlaps(batch, batch, np.tri(len(batch.tables))), -1)
+    def between(self, left: Batch, right: Batch) -> Floats:
+        if left is not right:
+            return self._overlaps(left, right, np.ones((len(left.blocks), len(right.blocks))))
+        below = np.tril(self._overlaps(left, left, np.tri(len(left.blocks))), -1)
         gram = below + below.T
         np.fill_diagonal(gram, 1.0)
         return gram
-
-    def cross(self, left: _Batch, right: _Batch) -> Floats:
-        return self._overlaps(left, right, np.ones((len(left.tables), len(right.tables))))
 
     def reduced_states(self, angles: Floats) -> Floats:
         n_qubits, cost = self.circuit.n_qubits, self.reduced_states_cost(len(angles))
@@ -94,14 +84,14 @@ class ChainEngine(Engine):
     def _tabulating_room(self, angles: Floats) -> tuple[Floats, Floats]:
         return allocate(angles.shape[1]), allocate(len(self.chain.edges))
 
-    def _overlaps(self, left: _Batch, right: _Batch, wanted: Floats) -> Floats:
+    def _overlaps(self, left: Batch, right: Batch, wanted: Floats) -> Floats:
         """The fidelities in the tiles where `wanted` is not zero."""
         tiles = np.ascontiguousarray(np.argwhere(wanted))
         out = np.empty((left.rows, right.rows))
 
         def fill(start: int, stop: int) -> None:
             vectors = allocate(WIDTH * (self._length + 1))
-            sweeps.overlaps(self.chain, left.tables, right.tables, tiles[start:stop], vectors, out)
+            sweeps.overlaps(self.chain, left.blocks, right.blocks, tiles[start:stop], vectors, out)
 
         seconds = len(tiles) * WIDTH**2 * self.pair_seconds
         in_threads(fill, len(tiles), threads=_threads(seconds, self.workspace_bytes))

@@ -23,9 +23,10 @@ class Workspace(NamedTuple):
     couplings: Floats
 
 
-def workspace(n_qubits: int, n_angles: int) -> Workspace:
+def workspace(n_qubits: int, n_angles: int, state: Floats | None = None) -> Workspace:
     size = 1 << n_qubits
-    return Workspace(allocate(n_angles), allocate(size), allocate(size), allocate(n_qubits**2))
+    state = allocate(size) if state is None else state
+    return Workspace(allocate(n_angles), state, allocate(size), allocate(n_qubits**2))
 
 
 @compiled

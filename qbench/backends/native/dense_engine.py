@@ -1,8 +1,8 @@
-"""The dense engine's kernels: whole states, then BLAS."""
+"""The dense engine's kernels: whole states, then their overlaps."""
 
 from qbench.arrays import Floats
-from qbench.backends.native import states
-from qbench.backends.native.engine import Engine
+from qbench.backends.native import overlaps, states
+from qbench.backends.native.engine import Batch, Engine
 from qbench.backends.native.lanes import WIDTH
 from qbench.backends.native.program import compile_circuit
 from qbench.circuits.circuit import Circuit
@@ -22,18 +22,18 @@ def pass_seconds(circuit: Circuit) -> float:
 class DenseEngine(Engine):
     """Any circuit, in time and memory that double with each qubit."""
 
-    own = staticmethod(states.own_fidelities)
-    cross = staticmethod(states.cross_fidelities)
-
     def __init__(self, circuit: Circuit) -> None:
         super().__init__(circuit)
         self.row_bytes = 16 << circuit.n_qubits
-        self.workspace_bytes = states.workspace_bytes(circuit.n_qubits)
+        self.workspace_bytes = WIDTH * self.row_bytes  # the table of phases
         self.row_seconds = pass_seconds(circuit)
         self.pair_seconds = 6 * 2.0 ** min(circuit.n_qubits, 500) * _SECONDS_PER_FLOP
 
-    def batch(self, angles: Floats) -> Floats:
-        return states.states(compile_circuit(self.circuit), angles)
+    def batch(self, angles: Floats) -> Batch:
+        return Batch(states.states_in_lanes(compile_circuit(self.circuit), angles), len(angles))
+
+    def between(self, left: Batch, right: Batch) -> Floats:
+        return overlaps.fidelities(left.blocks, right.blocks, (left.rows, right.rows))
 
     def reduced_states(self, angles: Floats) -> Floats:
         return states.reduced_states(compile_circuit(self.circuit), angles)
@@ -41,5 +41,5 @@ class DenseEngine(Engine):
     def reduced_states_cost(self, rows: int) -> Cost:
         seconds = 2 * (rows + WIDTH) * self.row_seconds
         return Cost(
-            seconds=seconds, memory_bytes=self.workspace_bytes, qubits=self.circuit.n_qubits
+            seconds=seconds, memory_bytes=2 * self.workspace_bytes, qubits=self.circuit.n_qubits
         )

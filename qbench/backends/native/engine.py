@@ -1,18 +1,24 @@
 """What the two exact engines have in common: kernel matrices in blocks, within a memory budget."""
 
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from qbench.arrays import Floats
+from qbench.backends.native.dense import blocks_of
 from qbench.backends.native.lanes import WIDTH
 from qbench.circuits.circuit import Circuit
 from qbench.forecast import Cost
 from qbench.resources import allowance, allowing
 
-_TILE_ROWS = 1024  # enough for BLAS to reach its peak, and few enough that temporaries stay small
+_TILE_ROWS = 1024  # few enough that temporaries stay small
 _PRODUCT_BYTES = 32  # temporaries for each entry of a tile
+
+
+class Batch(NamedTuple):
+    blocks: Floats  # a buffer of lanes for each WIDTH rows
+    rows: int
 
 
 class Engine:
@@ -22,19 +28,15 @@ class Engine:
     workspace_bytes: int  # of one thread
     row_seconds: float  # to prepare one row
     pair_seconds: float
-    least_tile = 1  # a batch of fewer rows takes no less memory
 
     def __init__(self, circuit: Circuit) -> None:
         self.circuit, self.n_angles = circuit, circuit.n_angles
 
-    def batch(self, angles: Floats) -> Any:
+    def batch(self, angles: Floats) -> Batch:
         raise NotImplementedError
 
-    def own(self, batch: Any) -> Floats:
-        """The Gram matrix of a batch, which this may use up."""
-        raise NotImplementedError
-
-    def cross(self, left: Any, right: Any) -> Floats:
+    def between(self, left: Batch, right: Batch) -> Floats:
+        """The fidelities of their rows. Of a batch with itself, only half are computed."""
         raise NotImplementedError
 
     def reduced_states(self, angles: Floats) -> Floats:
@@ -49,7 +51,8 @@ class Engine:
         columns = left if right is None else right
         tile, panel, memory = self._blocking(len(left), None if right is None else len(right))
         if right is None and len(left) <= tile:
-            return self.own(self.batch(left))
+            batch = self.batch(left)
+            return self.between(batch, batch)
         out = np.empty((len(left), len(columns)))
         # What is held leaves this much for the threads that prepare the next batch.
         spare = allowance().memory_bytes - memory + self.workspace_bytes
@@ -61,10 +64,9 @@ class Engine:
 
     def cost(self, left: int, right: int | None) -> Cost:
         """With the least memory that would do, if the budget is less than that."""
-        tile, panel, memory = self._blocking(left, right)
+        _, panel, memory = self._blocking(left, right)
         panels = -(-(right or left) // panel)
         prepared = left * (panels + 1) / 2 if right is None else left * panels + right
-        prepared *= max(1, WIDTH / tile)  # a smaller tile leaves lanes idle
         pairs = left * (left + 1) / 2 if right is None else left * right
         seconds = (prepared + WIDTH) * self.row_seconds + pairs * self.pair_seconds
         return Cost(seconds=seconds, memory_bytes=memory, qubits=self.circuit.n_qubits)
@@ -77,12 +79,12 @@ class Engine:
 
         def needed(tile: int, panel: int) -> int:
             rows, others = min(tile, left), min(tile, columns)
-            # A product of two tiles makes half a copy of each.
-            passing = 0 if right is None and left <= tile else rows + (rows + others + 1) // 2
-            return (passing + min(panel, columns)) * self.row_bytes + _PRODUCT_BYTES * rows * others
+            passing = 0 if right is None and left <= tile else rows
+            held = WIDTH * (blocks_of(passing) + blocks_of(min(panel, columns)))
+            return held * self.row_bytes + _PRODUCT_BYTES * rows * others
 
         tile = _TILE_ROWS
-        while tile > self.least_tile and needed(tile, 2 * tile) > room:
+        while tile > WIDTH and needed(tile, 2 * tile) > room:
             tile //= 2
         panel = tile * (1 + max(0, room - needed(tile, tile)) // (tile * self.row_bytes))
         return tile, panel, fixed + needed(tile, panel)
@@ -91,14 +93,11 @@ class Engine:
         tile, symmetric = starts.step, right is None
         columns = left if right is None else right
         held = {start: self.batch(columns[start : start + tile]) for start in starts}
-        # Last rows first, so that a batch is used up only when nothing else needs it.
-        for top in reversed(range(starts.start if symmetric else 0, len(left), tile)):
-            rows, diagonal = slice(top, top + tile), symmetric and top in held
-            batch = held.pop(top) if diagonal else self.batch(left[rows])
-            for start, other in held.items():
-                out[rows, start : start + tile] = block = self.cross(batch, other)
+        for top in range(starts.start if symmetric else 0, len(left), tile):
+            rows = slice(top, top + tile)
+            batch = held[top] if symmetric and top in held else self.batch(left[rows])
+            for start in (start for start in held if start <= top or not symmetric):
+                out[rows, start : start + tile] = block = self.between(batch, held[start])
                 if symmetric:
                     out[start : start + tile, rows] = block.T
-            if diagonal:
-                out[rows, rows] = self.own(batch)
             del batch

@@ -41,54 +41,63 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _PAIR)
 
 
-class _Vector:
+class Vector:
     """An LLVM vector with Python's operators, so that the formulas below read as formulas."""
 
     def __init__(self, builder: Any, value: Any) -> None:
         self.builder, self.value = builder, value
 
-    def like(self, other: "_Vector | float") -> "_Vector":
-        if isinstance(other, _Vector):
+    @staticmethod
+    def filled(builder: Any, number: Any) -> "Vector":
+        first = builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0))
+        return Vector(builder, first).shuffled([0] * WIDTH)
+
+    @staticmethod
+    def address(builder: Any, numbers: Any, offset: Any) -> Any:
+        """A pointer to the vector that begins at `numbers[offset]`."""
+        return builder.bitcast(builder.gep(numbers, [offset]), _VECTOR.as_pointer())
+
+    def like(self, other: "Vector | float") -> "Vector":
+        if isinstance(other, Vector):
             return other
-        return _Vector(self.builder, ir.Constant(_VECTOR, [float(other)] * WIDTH))
+        return Vector(self.builder, ir.Constant(_VECTOR, [float(other)] * WIDTH))
 
-    def _apply(self, instruction: Any, other: "_Vector | float") -> "_Vector":
+    def _apply(self, instruction: Any, other: "Vector | float") -> "Vector":
         value = instruction(self.value, self.like(other).value, flags=["contract"])
-        return _Vector(self.builder, value)
+        return Vector(self.builder, value)
 
-    def __add__(self, other: "_Vector | float") -> "_Vector":
+    def __add__(self, other: "Vector | float") -> "Vector":
         return self._apply(self.builder.fadd, other)
 
-    def __sub__(self, other: "_Vector | float") -> "_Vector":
+    def __sub__(self, other: "Vector | float") -> "Vector":
         return self._apply(self.builder.fsub, other)
 
-    def __mul__(self, other: "_Vector | float") -> "_Vector":
+    def __mul__(self, other: "Vector | float") -> "Vector":
         return self._apply(self.builder.fmul, other)
 
-    def call(self, name: str, *others: "_Vector | float") -> "_Vector":
+    def call(self, name: str, *others: "Vector | float") -> "Vector":
         values = [self.value, *(self.like(other).value for other in others)]
         signature = ir.FunctionType(_VECTOR, [_VECTOR] * len(values))
         function = cgutils.get_or_insert_function(
             self.builder.module, signature, f"llvm.{name}.v{WIDTH}f64"
         )
-        return _Vector(self.builder, self.builder.call(function, values))
+        return Vector(self.builder, self.builder.call(function, values))
 
-    def shuffled(self, order: list[int]) -> "_Vector":
+    def shuffled(self, order: list[int]) -> "Vector":
         mask = ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), order)
-        return _Vector(self.builder, self.builder.shuffle_vector(self.value, self.value, mask))
+        return Vector(self.builder, self.builder.shuffle_vector(self.value, self.value, mask))
 
 
-def _lowered(formula: Callable[..., tuple[_Vector, _Vector]], *kinds: Any) -> Any:
+def _lowered(formula: Callable[..., tuple[Vector, Vector]], *kinds: Any) -> Any:
     """An intrinsic's signature and code. `formula` gets two vectors for lanes, one for a float."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vectors = []
         for kind, argument in zip(kinds, arguments, strict=True):
             if kind == _LANES:
-                vectors += [_Vector(builder, builder.extract_value(argument, i)) for i in (0, 1)]
+                vectors += [Vector(builder, builder.extract_value(argument, i)) for i in (0, 1)]
             else:
-                first = builder.insert_element(_VECTOR(None), argument, ir.IntType(32)(0))
-                vectors.append(_Vector(builder, first).shuffled([0] * WIDTH))
+                vectors.append(Vector.filled(builder, argument))
         return cgutils.pack_struct(builder, [part.value for part in formula(*vectors)])
 
     return _LANES(*kinds), generate
@@ -98,12 +107,7 @@ def _addresses(context: Any, builder: Any, signature: Any, arguments: Any) -> li
     """Pointers to the real and the imaginary vector of `buffer[index]`."""
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     offset = builder.mul(arguments[1], arguments[1].type(2 * WIDTH))
-    return [
-        builder.bitcast(
-            builder.gep(data, [builder.add(offset, offset.type(part))]), _VECTOR.as_pointer()
-        )
-        for part in (0, WIDTH)
-    ]
+    return [Vector.address(builder, data, builder.add(offset, offset.type(k))) for k in (0, WIDTH)]
 
 
 @intrinsic
@@ -146,7 +150,7 @@ def swap_neighbours(typing: Any, value: Any) -> Any:
 def phase(typing: Any, angle: Any) -> Any:
     """exp(ix) of the real part x, to a few units in the last place."""
 
-    def formula(x: _Vector, _: _Vector) -> tuple[_Vector, _Vector]:
+    def formula(x: Vector, _: Vector) -> tuple[Vector, Vector]:
         turns = (x * (0.5 / math.pi)).call("rint")
         reduced = turns.call("fma", -_TWO_PI_REMAINDER, turns.call("fma", -2 * math.pi, x))
         # Taylor's series for a quarter of the angle, then two doublings.

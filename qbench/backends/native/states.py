@@ -1,10 +1,19 @@
-"""Batches of state vectors, and their fidelities through BLAS."""
+"""Batches of state vectors, and their one-qubit reduced states."""
 
 import numpy as np
 
 from qbench.arrays import Floats
 from qbench.backends.native.dense import Workspace, blocks_of, prepare, workspace
-from qbench.backends.native.lanes import BYTES, WIDTH, broadcast, conjugate, gather, load, store
+from qbench.backends.native.lanes import (
+    BYTES,
+    WIDTH,
+    allocate,
+    broadcast,
+    conjugate,
+    gather,
+    load,
+    store,
+)
 from qbench.backends.native.program import Program
 from qbench.jit import compiled
 from qbench.resources import allowance, in_threads
@@ -55,6 +64,26 @@ def states(program: Program, angles: Floats) -> Floats:
 
 
 @compiled
+def _fill_lanes(program: Program, work: Workspace, angles: Floats, start: int, out: Floats) -> None:
+    for block in range(len(out)):
+        gather(angles, (start + block) * WIDTH, work.angles)
+        prepare(program, Workspace(work.angles, out[block], work.table, work.couplings))
+
+
+def states_in_lanes(program: Program, angles: Floats) -> Floats:
+    """A buffer of lanes for each WIDTH rows. Nothing is copied: each evolves where it stays."""
+    n_qubits, blocks = program.n_qubits, blocks_of(len(angles))
+    out = allocate(blocks << n_qubits).reshape(blocks, -1, 2, WIDTH)
+
+    def fill(start: int, stop: int) -> None:
+        work = workspace(n_qubits, angles.shape[1], state=out[start])
+        _fill_lanes(program, work, angles, start, out[start:stop])
+
+    in_threads(fill, blocks, threads=_threads(n_qubits, len(angles), out.nbytes))
+    return out
+
+
+@compiled
 def _reduce(state: Floats, sums: Floats) -> None:
     """Put ρ₁₀ of qubit q in `sums[2q]`, and ρ₀₀ − ρ₁₁ in `sums[2q + 1]`."""
     for qubit in range(len(sums) // 2):
@@ -90,44 +119,3 @@ def reduced_states(program: Program, angles: Floats) -> Floats:
 
     in_threads(fill, len(sums), threads=_threads(n_qubits, len(angles), sums.nbytes))
     return sums
-
-
-@compiled
-def _combine_symmetric(sums: Floats, cross: Floats) -> Floats:
-    for top in range(0, len(sums), _TILE):
-        for left in range(0, top + 1, _TILE):
-            for i in range(top, min(top + _TILE, len(sums))):
-                for j in range(left, min(left + _TILE, i)):
-                    real = sums[i, j] - cross[i, j] - cross[j, i]
-                    imaginary = cross[i, j] - cross[j, i]
-                    sums[i, j] = sums[j, i] = real * real + imaginary * imaginary
-                sums[i, i] = 1.0
-    return sums
-
-
-def own_fidelities(batch: Floats) -> Floats:
-    """The Gram matrix of a batch of states, which is overwritten.
-
-    With states A + iB, P = ABᵀ and C = A + B, the overlaps are (CCᵀ − P − Pᵀ) + i(P − Pᵀ): one
-    product and a half, where a Hermitian rank-k update costs two.
-    """
-    real, imaginary = batch
-    cross = real @ imaginary.T
-    real += imaginary
-    return _combine_symmetric(real @ real.T, cross)
-
-
-def cross_fidelities(left: Floats, right: Floats) -> Floats:
-    """Fidelities between two batches of states, from three real products in place of four."""
-    if (rows := left.shape[1]) < _ROWS_WORTH_A_COPY:  # reading `right` then takes most of the time
-        parts = left.reshape(2 * rows, -1) @ right.reshape(-1, right.shape[2]).T
-        (aa, ab), (ba, bb) = parts.reshape(2, rows, 2, -1).swapaxes(1, 2)
-        return np.square(aa + bb) + np.square(ab - ba)
-    both_real, both_imaginary = left[0] @ right[0].T, left[1] @ right[1].T
-    imaginary = (left[0] + left[1]) @ (right[0] - right[1]).T
-    imaginary -= both_real
-    imaginary += both_imaginary
-    both_real += both_imaginary
-    both_real *= both_real
-    imaginary *= imaginary
-    return np.add(both_real, imaginary, out=both_real)
