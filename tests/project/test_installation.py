@@ -36,7 +36,9 @@ def assert_quickstart_runs(qbench):
 def test_a_wheel_with_the_example_plugin(workdir):
     call(*UV, "build", "--wheel", "--out-dir", "dist", ROOT)
     plugin = ROOT / "examples" / "plugin"
-    qbench = environment(*Path("dist").glob("*.whl"), plugin, "--constraint", ROOT / "constraints.txt")
+    qbench = environment(
+        *Path("dist").glob("*.whl"), plugin, "--constraint", ROOT / "constraints.txt"
+    )
     assert_quickstart_runs(qbench)
     assert "Manhattan" in call(qbench, "list", "nearest_mean")
     call(qbench, "run", plugin / "experiment.yaml", "--no-report")
@@ -46,4 +48,6 @@ def test_a_wheel_with_the_example_plugin(workdir):
 
 
 def test_the_oldest_dependencies_that_are_allowed(workdir):
-    assert_quickstart_runs(environment("--resolution", "lowest-direct", "-r", ROOT / "pyproject.toml", ROOT))
+    assert_quickstart_runs(
+        environment("--resolution", "lowest-direct", "-r", ROOT / "pyproject.toml", ROOT)
+    )
