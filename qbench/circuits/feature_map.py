@@ -12,7 +12,8 @@ from qbench import registry
 from qbench.arrays import Floats
 from qbench.circuits.circuit import Circuit
 from qbench.circuits.from_qiskit import qasm_source
-from qbench.parameters import parameters_of
+from qbench.errors import UserError
+from qbench.parameters import checked, parameters_of
 
 _DIFFERENCE_STEP = 1e-6
 
@@ -49,10 +50,13 @@ def build_feature_map(choice: Any, n_features: int, **options: Any) -> FeatureMa
         choice = {"name": "qasm", "source": qasm_source(choice)}
     name, own_options = registry.name_and_parameters(choice)
     taken = parameters_of(registry.load("feature_map", name))
+    if options.get("paulis") and "paulis" not in taken:
+        raise UserError(f"paulis needs `feature_map: pauli`, not {name!r}.")
     shared = {key: value for key, value in options.items() if key in taken and value is not None}
     return _build(name, n_features, json.dumps(shared | own_options, default=np.generic.item))
 
 
 @lru_cache(maxsize=64)
 def _build(name: str, n_features: int, options_json: str) -> FeatureMap:
-    return registry.load("feature_map", name)(n_features, **json.loads(options_json))
+    factory, options = registry.load("feature_map", name), json.loads(options_json)
+    return factory(n_features, **{key: checked(factory, key, options[key]) for key in options})

@@ -80,8 +80,6 @@ class QuantumKernel:
     def __post_init__(self) -> None:
         for name, value in list(vars(self).items()):
             object.__setattr__(self, name, checked(QuantumKernel, name, value))
-        if self.paulis is not None and self.feature_map in ("z", "zz", "angle", "amplitude"):
-            raise UserError(f"paulis needs `feature_map: pauli`, not {self.feature_map!r}.")
 
     def encoding(self, n_features: int) -> FeatureMap:
         """The feature map for rows of this width."""
@@ -105,6 +103,17 @@ class QuantumKernel:
 
         Without Y it is X's Gram matrix: symmetric and, even if estimated, positive semi-definite.
         """
+        matrix = self.measured(X, Y)
+        is_gram = Y is None or Y is X
+        return _without_negative_eigenvalues(matrix) if is_gram and self.is_estimated else matrix
+
+    @property
+    def is_estimated(self) -> bool:
+        """Whether entries carry errors of their own, which give a Gram matrix negative parts."""
+        return self.kernel == "fidelity" and bool(self.shots or not self._backend().exact)
+
+    def measured(self, X: ArrayLike, Y: ArrayLike | None = None) -> Floats:
+        """The same matrix, before any repair."""
         left = _matrix(X)
         right = None if Y is None or Y is X else _matrix(Y)
         if right is not None and right.shape[1] != left.shape[1]:
@@ -128,6 +137,11 @@ class QuantumKernel:
     def cost(self, n_features: int, rows: int, other_rows: int | None = None) -> Cost:
         """What one call on so many rows needs. Raises UserError if it cannot be made."""
         circuit, backend = self.encoding(n_features).circuit, self._backend()
+        if not circuit.n_angles:
+            raise UserError(
+                f"on {n_features} feature(s), no gate of the map depends on a row, so all rows"
+                " would look alike. Give it one-qubit gates, as with Z among `paulis`."
+            )
         entries = rows * (other_rows or rows)
         work = f"a kernel matrix of {rows:,} × {other_rows or rows:,}"
         require_memory(8 * entries, work, _FEWER_ROWS)
@@ -138,7 +152,7 @@ class QuantumKernel:
         cost = backend.fidelities_cost(circuit, rows, other_rows, self.shots)
         if self.shots:
             cost += Cost(seconds=entries * _SECONDS_PER_DRAW)
-        if other_rows is None and (self.shots or not backend.exact):
+        if other_rows is None and self.is_estimated:
             require_memory(40 * entries, f"repairing {work} from shots", _FEWER_ROWS)
             cost += Cost(seconds=rows**3 * _SECONDS_PER_CUBED_ROW, memory_bytes=40 * entries)
         return cost
@@ -151,8 +165,5 @@ class QuantumKernel:
         others = None if right is None else encoding.angles(right)
         work = encoding.circuit, encoding.angles(left), others
         if self.shots:
-            matrix = backend.sampled_fidelities(*work, self.shots, self.random_state)
-        else:
-            matrix = backend.fidelities(*work)
-        estimated = self.shots or not backend.exact
-        return _without_negative_eigenvalues(matrix) if estimated and right is None else matrix
+            return backend.sampled_fidelities(*work, self.shots, self.random_state)
+        return backend.fidelities(*work)

@@ -92,7 +92,11 @@ class Stage(BaseEstimator):
         """Check values against the annotations, unless a config has already been checked."""
         if not get_config()["skip_parameter_validation"]:
             for name, value in self.get_params(deep=False).items():
-                checked(type(self), name, value)
+                meant = checked(type(self), name, value)
+                # The value is used as it was given, and the text "false" would count as true.
+                is_text = isinstance(value, str) and not isinstance(meant, str)
+                if is_text or (isinstance(value, float) and isinstance(meant, int)):
+                    raise UserError(f"{name} should be {meant!r}, not {value!r}.")
 
     def training_features(self, X: ArrayLike, **options: Any) -> Floats:
         """Begin an unsupervised `fit`."""

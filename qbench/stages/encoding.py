@@ -1,16 +1,21 @@
 """How a quantum classifier's rows become the inputs of its feature map."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
+import numpy as np
+
 from qbench.arrays import Floats
+from qbench.backends.base import Device
 from qbench.circuits.feature_map import FeatureMap
 from qbench.circuits.layouts import Entanglement
 from qbench.circuits.pauli import DataMap, Paulis, Reps
+from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
 from qbench.kernels.bandwidth import find_bandwidth, search_cost
-from qbench.kernels.quantum import QuantumKernel
-from qbench.parameters import Fraction, Positive
+from qbench.kernels.quantum import QuantumKernel, Shots
+from qbench.parameters import Fraction, Positive, Seed
 from qbench.stages.base import Stage
 from qbench.stages.classifiers.gram_svm import inverse_variance
 from qbench.stages.trained_map import TRAINED
@@ -35,10 +40,16 @@ class EncodingStage(Stage):
     scale: Scale = "minmax"
     bandwidth: Positive | Literal["auto"] = "auto"
     kernel_median: Fraction | None = None
+    shots: Shots = None
     backend: Any = "native"
+    train_backend: Any = None
+    random_state: Seed = None
 
     def fit_inputs(self, X: Floats) -> Floats:
-        """Set `scaler_`, `gamma_` and `bandwidth_`, and return the training rows' inputs."""
+        """Set `scaler_`, `gamma_`, `bandwidth_` and `seed_`, and return the rows' inputs."""
+        # Drawn once, so that a fitted model with shots gives a row the same score every time.
+        unseeded = self.random_state is None
+        self.seed_ = int(np.random.default_rng().integers(2**31)) if unseeded else self.random_state
         self.scaler_ = UnitScale(self.scale)
         self.scaler_.learn(X)
         scaled = self.scaler_.apply(X)
@@ -52,13 +63,28 @@ class EncodingStage(Stage):
         return self.scaler_.apply(X) * self.bandwidth_
 
     def quantum_kernel(self, gamma: float, **changes: Any) -> QuantumKernel:
-        shared = ("feature_map", "reps", "entanglement", "paulis", "data_map", "backend")
+        if self.feature_map == TRAINED:  # in a run, `link` has replaced it by now
+            raise UserError(
+                "`feature_map: trained` works in a config. In Python, pass the embedding's circuit,"
+                ' as in QSVC(**nqe.trained_circuit(), scale="none").'
+            )
+        shared = ("feature_map", "reps", "entanglement", "paulis", "data_map", "shots", "backend")
         return QuantumKernel(gamma=gamma, **{key: getattr(self, key) for key in shared} | changes)
 
     def encoding(self, n_features: int) -> FeatureMap:
         """The map for rows of this width. Until fitted, a `gamma` of `scale` counts as 1."""
         gamma = getattr(self, "gamma_", 1.0) if self.gamma == "scale" else self.gamma
         return self.quantum_kernel(gamma).encoding(n_features)
+
+    def devices(self) -> list[Device]:
+        """With shots, every table names them, and none calls the simulation exact."""
+        devices = [copy(device) for device in super().devices()]
+        for device in devices:
+            if self.shots and not device.remote:
+                name, _, kind = device.label.removesuffix(")").partition(" (")
+                details = filter(None, [kind.removeprefix("exact "), f"{self.shots:,} shots"])
+                device.label = f"{name} ({', '.join(details)})"
+        return devices
 
     def bandwidth_grid(self) -> dict[str, Any]:
         """The part of a default grid that searches the bandwidth, unless that is settled."""

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_consistent_length
 
 from qbench.arrays import Floats, Ints
 from qbench.forecast import Shape
@@ -36,6 +37,7 @@ def validation_split(
 
     There are none of the latter where a class has too few groups to be on both sides.
     """
+    check_consistent_length(codes, groups)
     rows = np.arange(len(codes))
     groups = rows if groups is None else np.asarray(groups)
     real, held = groups != SYNTHETIC, np.zeros(len(codes), bool)

@@ -258,7 +258,7 @@ def test_a_run_on_a_fake_device_asks_and_resumes(cli, config, cohort, workdir, m
         ({"device": "ionq.qpu", "options": {"api_key": "x"}}, "copied into the results"),
         ({"options": {"account": {"token": "x"}}}, "copied into the results"),
         ({"options": {"sed": 1}}, "default.qubit cannot start.*sed"),
-        ({"shots": 100}, "set `shots` on qsvc"),
+        ({"shots": 100}, "set the classifier's `shots`"),
     ],
 )
 def test_pennylane_refuses(keys, complaint):

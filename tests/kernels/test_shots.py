@@ -122,3 +122,21 @@ def test_a_repair_that_cannot_fit_is_refused_beforehand():
 def test_bad_shots_are_refused(shots):
     with pytest.raises(UserError, match="shots should be"):
         QuantumKernel(shots=shots)
+
+
+def test_shots_are_named_beside_any_noise():
+    (device,) = QSVC(shots=10, backend={"name": "aer", "readout": 0.1}).devices()
+    assert device.label == "aer (simulated noise, readout 0.1, 10 shots)"
+
+
+def test_denoising_brings_both_matrices_nearer_to_the_exact_ones():
+    def matrices(**options):
+        stage = QSVC(random_state=0, **options).split()[0]
+        return stage.fit_transform(X[:150]), stage.transform(X[150:])
+
+    exact, clipped = matrices(), matrices(shots=100)
+    denoised = matrices(shots=100, repair="denoise")
+    for truth, plain, ours in zip(exact, clipped, denoised, strict=True):
+        assert np.linalg.norm(ours - truth) < 0.8 * np.linalg.norm(plain - truth)
+    assert np.linalg.eigvalsh(denoised[0]).min() > -1e-10
+    np.testing.assert_array_equal(matrices(repair="denoise")[0], exact[0])

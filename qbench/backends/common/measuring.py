@@ -1,15 +1,12 @@
 """A whole backend from one method, which measures circuits."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 
 from qbench.arrays import Floats, Ints
 from qbench.backends.base import Backend, Network, PairFidelities
 from qbench.backends.common.batch import Batch, Outline, all_zero, by_outcome, each_bit, every_pair
 from qbench.backends.common.circuits import BASES, backwards, basis_change
-from qbench.backends.common.shift_rule import ShiftRule
+from qbench.backends.common.shift_rule import ShiftedNetwork, ShiftRule
 from qbench.circuits.circuit import Circuit
 from qbench.forecast import Cost
 
@@ -118,7 +115,13 @@ class MeasuringBackend(Backend):
     def network(
         self, encoding: Circuit, angles: Floats, ansatz: Circuit, outcomes: Ints
     ) -> Network:
-        return MeasuredNetwork(self, encoding, angles, ansatz, outcomes)
+        def chances(circuit: Circuit, variants: Floats, rows: Ints | None) -> Floats:
+            own = angles if rows is None else angles[rows]
+            pairs = every_pair(len(own), len(variants))
+            batch = Batch(encoding, own, circuit, variants, pairs, by_outcome(outcomes))
+            return self.measure(batch).reshape(len(own), len(variants), -1)
+
+        return ShiftedNetwork(ansatz, chances)
 
     def network_cost(
         self, encoding: Circuit, ansatz: Circuit, rows: int, *, gradient: bool
@@ -126,33 +129,3 @@ class MeasuringBackend(Backend):
         rule = ShiftRule(ansatz)
         second, variants = (rule.circuit, rule.n_variants) if gradient else (ansatz, 1)
         return self.measure_cost(Outline(encoding, rows, second, variants, rows * variants))
-
-
-@dataclass(eq=False)
-class MeasuredNetwork(Network):
-    backend: MeasuringBackend
-    encoding: Circuit
-    angles: Floats
-    ansatz: Circuit
-    outcomes: Ints
-
-    def _chances(self, ansatz: Circuit, variants: Floats, rows: Ints | None) -> Floats:
-        """Of shape (rows, variants, outcomes)."""
-        angles = self.angles if rows is None else self.angles[rows]
-        pairs = every_pair(len(angles), len(variants))
-        batch = Batch(self.encoding, angles, ansatz, variants, pairs, by_outcome(self.outcomes))
-        return self.backend.measure(batch).reshape(len(angles), len(variants), -1)
-
-    def probabilities(self, weights: Floats, rows: Ints | None = None) -> Floats:
-        return self._chances(self.ansatz, weights[None], rows)[:, 0]
-
-    def differentiate(
-        self, weights: Floats, rows: Ints | None = None
-    ) -> tuple[Floats, Callable[[Floats], Floats]]:
-        rule = ShiftRule(self.ansatz)
-        chances = self._chances(rule.circuit, rule.variants(weights[None]), rows)
-
-        def pullback(by_chance: Floats) -> Floats:
-            return rule.gradient(np.einsum("rvo,ro->v", chances, by_chance)[None])[0]
-
-        return chances[:, 0], pullback

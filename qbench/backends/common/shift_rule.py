@@ -1,8 +1,12 @@
 """Exact gradients from values alone: df/dθ = (f(θ + π/2) − f(θ − π/2)) / 2 for each gate."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
 
-from qbench.arrays import Floats
+from qbench.arrays import Floats, Ints
+from qbench.backends.base import Network
 from qbench.backends.common.circuits import unshared
 from qbench.circuits.circuit import Circuit
 
@@ -27,3 +31,25 @@ class ShiftRule:
         gradient = np.zeros((len(values), self._n_angles))
         np.add.at(gradient.T, self._columns, (raised - lowered).T / 2)
         return gradient
+
+
+@dataclass(eq=False)
+class ShiftedNetwork(Network):
+    """`chances(ansatz, variants of its angles, rows)` has the shape (rows, variants, outcomes)."""
+
+    ansatz: Circuit
+    chances: Callable[[Circuit, Floats, Ints | None], Floats]
+
+    def probabilities(self, weights: Floats, rows: Ints | None = None) -> Floats:
+        return self.chances(self.ansatz, weights[None], rows)[:, 0]
+
+    def differentiate(
+        self, weights: Floats, rows: Ints | None = None
+    ) -> tuple[Floats, Callable[[Floats], Floats]]:
+        rule = ShiftRule(self.ansatz)
+        chances = self.chances(rule.circuit, rule.variants(weights[None]), rows)
+
+        def pullback(by_chance: Floats) -> Floats:
+            return rule.gradient(np.einsum("rvo,ro->v", chances, by_chance)[None])[0]
+
+        return chances[:, 0], pullback

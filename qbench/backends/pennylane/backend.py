@@ -68,7 +68,7 @@ class PennyLane(SimulatingBackend):
             )
         self.remote = not self.device.startswith(_LOCAL)
         if self.shots and not self.remote:
-            raise UserError(f"{self.device} is local. To sample a kernel, set `shots` on qsvc.")
+            raise UserError(f"{self.device} is local. To sample, set the classifier's `shots`.")
         self.exact = not (self.remote or self.device.startswith(_WITHOUT_STATES))
         kind = "remote device" if self.remote else "exact " * self.exact + "simulation"
         self.label = f"pennylane {self.device} ({kind})"

@@ -3,13 +3,16 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
-from qbench.arrays import Floats
+from qbench.arrays import Floats, Ints
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count
 from qbench.stages.classifiers.logits import ClassWeight, row_weights
 from qbench.stages.classifiers.votes import VotingClassifier
+
+_ROUNDING = 1e-6  # more than the quick search can be off, as a share of a row's length
 
 
 @dataclass(eq=False, repr=False)
@@ -40,22 +43,33 @@ class KNN(VotingClassifier):
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        features = self.new_features(X)
-        # Always the tree, where it applies: brute force breaks ties by how the rows are batched.
-        algorithm = "brute" if self.metric == "cosine" else "ball_tree"
-        search = NearestNeighbors(
-            n_neighbors=self.n_neighbors_, metric=self.metric, algorithm=algorithm
-        )
-        distances, nearest = search.fit(self.rows_).kneighbors(features)
+        distances, nearest = self._neighbours(self.new_features(X))
         votes = self.votes_[nearest]
         if self.weights == "distance":
             votes /= np.maximum(distances, 1e-150)[..., None]
         totals = votes.sum(axis=1)
         return totals / totals.sum(axis=1, keepdims=True)
 
+    def _neighbours(self, X: Floats) -> tuple[Floats, Ints]:
+        """Of equally near rows, the first. The quick search breaks ties by how rows are batched."""
+        k, rows = self.n_neighbors_, self.rows_
+        search = NearestNeighbors(n_neighbors=min(k + 1, len(rows)), metric=self.metric)
+        distances, nearest = search.fit(rows).kneighbors(X)
+        lengths = 1 if self.metric == "cosine" else np.linalg.norm(X, axis=1) + distances[:, -1]
+        gaps = distances[:, -1] - distances[:, k - 1]
+        if self.weights == "distance":  # a copy of a training row must be at exactly 0
+            gaps = np.minimum(gaps, distances[:, 0])
+        for row in np.flatnonzero(gaps <= _ROUNDING * lengths):
+            metric = self.metric.replace("manhattan", "cityblock")
+            exact = np.nan_to_num(cdist(X[[row]], rows, metric)[0], nan=1)  # a zero row's cosine
+            nearest[row, :k] = exact.argsort(kind="stable")[:k]
+            distances[row, :k] = exact[nearest[row, :k]]
+        return distances[:, :k], nearest[:, :k]
+
     def default_grid(self) -> dict[str, Any]:
         return {"n_neighbors": [21, 15, 9, 5, 3, 1], "weights": ["uniform", "distance"]}
 
     def forecast(self, shape: Shape) -> tuple[None, Cost]:
         cells = shape.rows * shape.features
-        return None, Cost(seconds=1e-3 + 2e-9 * cells * shape.test_rows, memory_bytes=16 * cells)
+        seconds = 1e-3 + 3e-9 * cells + (5e-9 * shape.rows + 5e-11 * cells) * shape.test_rows
+        return None, Cost(seconds=seconds, memory_bytes=16 * cells)

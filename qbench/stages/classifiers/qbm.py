@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import logsumexp, softmax
-from sklearn.base import ClassifierMixin
+from scipy.special import logsumexp
 from sklearn.utils.validation import check_is_fitted
 
 from qbench.arrays import Floats, Ints
@@ -17,7 +16,9 @@ from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count, Positive, Seed
 from qbench.resources import require_memory
-from qbench.stages.base import Rows, Stage
+from qbench.stages.base import Rows
+from qbench.stages.classifiers.logits import ClassWeight, LogitClassifier
+from qbench.stages.training import shape_of
 from qbench.stages.unit_scale import Scale, UnitScale
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ _CELLS_AT_ONCE = 1 << 18
 
 
 @dataclass(eq=False, repr=False)
-class QBM(ClassifierMixin, Stage):
+class QBM(LogitClassifier):
     """A restricted Boltzmann machine whose samples come from an annealer (Jain et al. 2018).
 
     The visible units are the features, scaled to [0, 1], and a one-hot label, the clamp. The energy
@@ -62,7 +63,7 @@ class QBM(ClassifierMixin, Stage):
     reads: Count = 100
     epochs: Count = 30
     batch_size: Count | Literal["auto"] = "auto"
-    class_weight: Literal["balanced"] | None = "balanced"
+    class_weight: ClassWeight = "balanced"
     bits: Count | None = None
     rule: Literal["free_energy", "clamp"] = "free_energy"
     normalise: bool = True
@@ -75,8 +76,7 @@ class QBM(ClassifierMixin, Stage):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         features, labels = self.training_rows(X, y)
-        counts, width = tuple(np.bincount(labels).tolist()), features.shape[1]
-        self.forecast(Shape(class_counts=counts, features=width, test_rows=0))
+        self.forecast(shape_of(features, labels))
         if self.scale == "none" and np.abs(features - 0.5).max() > 0.5 + 1e-9:
             raise UserError(
                 f"with `scale: none`, qbm needs values in [0, 1], and got {features.min():.3g} to"
@@ -85,7 +85,7 @@ class QBM(ClassifierMixin, Stage):
         rng = np.random.default_rng(self.random_state)
         self.scaler_ = UnitScale(self.scale)
         self.scaler_.learn(features)
-        rows = self._visible(features, np.eye(len(counts))[labels])
+        rows = self._visible(features, np.eye(len(self.classes_))[labels])
         if self.bits:
             # A unit's k-th bit is 1 where its value passes the k-th of these.
             ranks = np.tile(np.arange(self.bits)[:, None], rows.shape[1])
@@ -164,23 +164,20 @@ class QBM(ClassifierMixin, Stage):
                 own[:, label] = -free_energy(machine, visible, field).reshape(-1, copies).mean(1)
         return scores
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        features = self.new_features(X)
-        return self.classes_[self._log_scores(self.machine_, features).argmax(axis=1)]
+    def logits(self, X: Floats) -> Floats:
+        return self._log_scores(self.machine_, X)
 
-    def decision_function(self, X: ArrayLike) -> Floats:
-        """Log odds: of the second class against the first, or of each class against the rest."""
-        features = self.new_features(X)
-        scores = self._log_scores(self.machine_, features)
-        others = np.where(np.eye(scores.shape[1], dtype=bool), -inf, scores[:, None])
-        odds = scores - np.logaddexp.reduce(others, axis=2)
-        return odds[:, 1] if scores.shape[1] == 2 else odds
+    def probabilities_of(self, margins: Floats) -> Floats | None:  # type: ignore[override]
+        return None if self._as_published else super().probabilities_of(margins)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        features = self.new_features(X)
-        scores = self._log_scores(self.machine_, features)
-        as_they_are = self.rule == "clamp" and not self.normalise
-        return np.exp(scores) if as_they_are else softmax(scores, axis=1)
+        if self._as_published:
+            return np.exp(self.logits(self.new_features(X)))
+        return super().predict_proba(X)
+
+    @property
+    def _as_published(self) -> bool:
+        return self.rule == "clamp" and not self.normalise
 
     def binary_quadratic_model(self) -> "dimod.BQM":
         """The fitted energy. Its variables are the features, the classes, then the hidden units."""

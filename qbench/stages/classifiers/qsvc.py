@@ -1,18 +1,16 @@
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from qbench.arrays import Floats
-from qbench.backends.base import Device
 from qbench.circuits.circuit import Circuit
 from qbench.circuits.feature_map import FeatureMap
 from qbench.forecast import Cost, Shape
 from qbench.kernels.projected import projected_kernel
-from qbench.kernels.quantum import KernelKind, QuantumKernel, Shots
-from qbench.parameters import Count, Positive, Seed
+from qbench.kernels.quantum import KernelKind, QuantumKernel
+from qbench.parameters import Count, Positive
 from qbench.stages.classifiers.gram_svm import MAX_ITER, ClassWeight, KernelClassifier
 from qbench.stages.encoding import EncodingStage
 from qbench.stages.trained_map import adopt_trained_map
@@ -24,22 +22,11 @@ class _QuantumKernelStage(EncodingStage):
 
     kernel: KernelKind = "fidelity"
     projected_gamma: Positive = 1.0
-    shots: Shots = None
-    train_backend: Any = None
-    random_state: Seed = None
+    repair: Literal["clip", "denoise"] = "clip"
 
     def quantum_kernel(self, gamma: float, **changes: Any) -> QuantumKernel:
-        own = {"kernel": self.kernel, "projected_gamma": self.projected_gamma, "shots": self.shots}
+        own = {"kernel": self.kernel, "projected_gamma": self.projected_gamma}
         return super().quantum_kernel(gamma, **own | changes)
-
-    def devices(self) -> list[Device]:
-        """With shots, no table may call the simulation exact."""
-        devices = [copy(device) for device in super().devices()]
-        for device in devices if self.shots else ():
-            device.label = device.label.replace(
-                "exact simulation", f"simulation, {self.shots:,} shots"
-            )
-        return devices
 
     def circuits(self, n_features: int) -> dict[str, Circuit]:
         return {"feature_map": self.encoding(n_features).circuit}
@@ -50,11 +37,15 @@ class QuantumGram(_QuantumKernelStage):
 
     def fit_transform(self, X: Floats, y: object = None) -> Floats:
         self.rows_ = self.fit_inputs(X)
-        # Drawn once, so that a fitted model gives a row the same score every time.
-        unseeded = self.random_state is None
-        self.seed_ = int(np.random.default_rng().integers(2**31)) if unseeded else self.random_state
         backend = self.train_backend or self.backend
         kernel = self.quantum_kernel(self.gamma_, backend=backend, random_state=self.seed_)
+        self.basis_ = None
+        if self.repair == "denoise" and kernel.is_estimated:
+            values, vectors = np.linalg.eigh(kernel.measured(self.rows_))
+            # Noise spreads eigenvalues as far up as down, and only noise makes them negative.
+            signal = values > -values[0]
+            self.basis_ = vectors[:, signal]
+            return self.basis_ * values[signal] @ self.basis_.T
         if self.kernel == "fidelity":
             return kernel(self.rows_)
         self.vectors_ = kernel.bloch_vectors(self.rows_)
@@ -63,7 +54,8 @@ class QuantumGram(_QuantumKernelStage):
     def transform(self, X: Floats) -> Floats:
         kernel = self.quantum_kernel(self.gamma_, random_state=self.seed_)
         if self.kernel == "fidelity":
-            return kernel(self.inputs(X), self.rows_)
+            matrix = kernel(self.inputs(X), self.rows_)
+            return matrix if self.basis_ is None else matrix @ self.basis_ @ self.basis_.T
         vectors = kernel.bloch_vectors(self.inputs(X))
         return projected_kernel(vectors, self.vectors_, self.projected_gamma)
 
@@ -97,6 +89,8 @@ class QSVC(_QuantumKernelStage, KernelClassifier):
     kernel : `projected` compares one-qubit states, exp(−γ Σ‖ρ_q(x) − ρ_q(y)‖²) (Huang et al. 2021)
     projected_gamma : the γ of the projected kernel
     shots : measurements behind each estimate; exact if unset
+    repair : of a sampled or noisy training matrix; `clip` sets negative eigenvalues to zero, as
+        Qiskit does, and `denoise` drops all that noise could explain, from new rows too
     train_backend : computes the training matrix, so that `backend` sees only the new rows
     C : the penalty on margin errors
     class_weight : `balanced` weighs each class inversely to its rows, after any balancer

@@ -29,8 +29,8 @@ class ClassicalGram(Stage):
 
     def fit_transform(self, X: Floats, y: object = None) -> Floats:
         self.gamma_ = inverse_variance(X) if self.gamma == "scale" else self.gamma
-        self.rows_ = X
-        return self.transform(X)
+        self.rows_ = X.copy() if X.flags.writeable else X  # the caller may change it later
+        return self.transform(self.rows_)
 
     def found_value(self, parameter: str, X: Floats) -> float:
         return inverse_variance(X)

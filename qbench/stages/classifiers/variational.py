@@ -11,10 +11,12 @@ from numpy.typing import ArrayLike
 from qbench import registry
 from qbench.arrays import Floats, Ints
 from qbench.backends.base import Backend, Network
+from qbench.backends.common.sampled_network import sampled_network, sampled_network_cost
+from qbench.backends.shots import multinomial, sampled_rows
 from qbench.circuits.circuit import Circuit
 from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
-from qbench.parameters import Count, Positive, Seed
+from qbench.parameters import Count, Positive
 from qbench.stages.base import Rows
 from qbench.stages.classifiers.logits import ClassWeight, LogitClassifier, row_weights
 from qbench.stages.classifiers.readout import (
@@ -36,7 +38,7 @@ _SECONDS_PER_STEP = {"cobyla": 1e-3, "lbfgs": 1e-4}  # spent outside the circuit
 SHARED_PARAMETERS = """\
 trained_readout : learn a scale and a bias between the outcomes and the softmax
 optimizer : `lbfgs`, `adam` and `sgd` use gradients; `cobyla` and `spsa` only the loss. `auto` is
-    `lbfgs`, or `adam` where the training backend takes shots
+    `lbfgs`, or `adam` where training takes shots
 steps : the most steps; for `lbfgs` and `cobyla`, evaluations of the loss. If unset, 100 for
     `lbfgs`, 200 for `cobyla`, 500 for `adam`, and else 1000
 learning_rate : of `adam`, `sgd` and `spsa`
@@ -53,6 +55,7 @@ gamma : the width of the `gaussian` data map; `scale` is 1 / (features × varian
 scale : `minmax` scales each feature, `common` all by one factor, and `none` not at all
 bandwidth : `auto` finds the factor that gives `kernel_median`, or is 1 with `scale: none`
 kernel_median : the median fidelity between training rows that `auto` aims at; 0.9 if unset
+shots : measurements of each simulated circuit, in training too; exact if unset
 backend : runs the circuits
 train_backend : runs those of training, if it should differ from `backend`
 """
@@ -68,8 +71,6 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
     learning_rate: Positive = 0.02
     batch_size: Count | None = 32
     class_weight: ClassWeight = None
-    train_backend: Any = None
-    random_state: Seed = None
 
     @property
     def _trainer(self) -> Backend:
@@ -80,7 +81,7 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
         if self.optimizer != "auto":
             return self.optimizer
         # Shot noise ends a line search long before the loss is low.
-        return "adam" if getattr(self._trainer, "shots", None) else "lbfgs"
+        return "adam" if self.shots or getattr(self._trainer, "shots", None) else "lbfgs"
 
     @property
     def most_steps(self) -> int:
@@ -105,7 +106,8 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
         train, validation = self.training_sides(codes, groups, rng)
 
         def loss_on(rows: Ints) -> CrossEntropy:
-            network = self.network(inputs[rows], self._trainer)
+            exact = partial(self.network, inputs[rows], self._trainer)
+            network = sampled_network(exact, ansatz, self.shots, rng) if self.shots else exact()
             own = codes[rows] == np.arange(n_classes)[:, None]
             targets = own * row_weights(self.class_weight, codes[rows], like=codes[train])
             return CrossEntropy(network, ansatz.n_angles, targets)
@@ -121,17 +123,20 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
         return self
 
     def logits(self, X: Floats) -> Floats:
-        probabilities = self.network(self.inputs(X), self.backend).probabilities(self.weights_)
+        inputs = self.inputs(X)
+        probabilities = self.network(inputs, self.backend).probabilities(self.weights_)
+        if self.shots:
+            probabilities = sampled_rows(probabilities, inputs, self.shots, self.seed_, multinomial)
         return read(self.readout_, probabilities).T
 
-    def network(self, inputs: Floats, backend: Any) -> Network:
+    def network(self, inputs: Floats, backend: Any, ansatz: Circuit | None = None) -> Network:
         encoding = self.encoding(inputs.shape[1])
         n_qubits, n_classes = encoding.circuit.n_qubits, len(self.classes_)
         parities = self.parities(n_qubits, min(n_qubits, (n_classes - 1).bit_length()))
         return registry.create("backend", backend).network(
             encoding.circuit,
             encoding.angles(inputs),
-            self.ansatz_circuit(n_qubits),
+            ansatz or self.ansatz_circuit(n_qubits),
             outcomes_of(parities, n_qubits, n_classes),
         )
 
@@ -161,7 +166,15 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
                 f" {n_qubits}. Keep more features, or set `trained_readout: true`.",
                 key=("trained_readout",),
             )
+        if self.shots and any(device.remote for device in self.devices()):
+            raise UserError(
+                "a network's `shots` are for simulators. Give a remote device its own:"
+                " `backend: {name: ibm, shots: 1000}`.",
+                key=("shots",),
+            )
         price = partial(self._trainer.network_cost, encoding, ansatz)
+        if self.shots:
+            price = partial(sampled_network_cost, self._trainer, encoding, ansatz)
         calls, gradient = evaluations(self._optimizer, self.most_steps)
         # Every row's state is held, however few a step takes.
         cost = price(shape.rows, gradient=False) * 0

@@ -144,8 +144,6 @@ class NQE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Trained, Stage):
 
     def _map(self, output: str) -> dict[str, Any]:
         options = {k: getattr(self, k) for k in ("feature_map", "reps", "entanglement", "paulis")}
-        if self.paulis and self.feature_map in ("z", "zz"):
-            raise UserError(f"paulis needs `feature_map: pauli`, not {self.feature_map!r}.")
         if output == "features":
             return options
         if self.feature_map not in list(_PAULI_MAPS):

@@ -110,6 +110,6 @@ class QUBO(RankingSelector):
 
     def rating_cost(self, shape: Shape) -> Cost:
         size, cells = min(self._pool_size(), shape.features), shape.rows * shape.features
-        seconds = 7e-8 * cells + size * (1e-4 + 1e-8 * size * (shape.rows + self.bins**2))
+        seconds = 3e-8 * cells + size * (1e-4 + 1e-8 * size * (shape.rows + self.bins**2))
         annealing = new_annealer(self.backend).minimise_cost(size, self.reads)
         return Cost(seconds=seconds, memory_bytes=80 * cells) + annealing * _BISECTIONS

@@ -40,9 +40,11 @@ class RankingSelector(Selector):
             self.notes_.append("fewer features vary than n_features")
         self.scores_, tie_breaks = np.full((2, len(varies)), -np.inf)
         if varies.any():
-            varying = features[:, varies]
-            self.scores_[varies] = self.rate(varying, labels)
-            tie_breaks[varies] = fisher_scores(varying, labels)
+            self.scores_[varies] = self.rate(
+                features if varies.all() else features[:, varies], labels
+            )
+        tied = varies & (self.scores_ == np.sort(self.scores_)[-self.n_features :][0])
+        tie_breaks[tied] = fisher_scores(features[:, tied], labels)
         best = np.lexsort((-tie_breaks, -self.scores_))[: self.n_features]
         if (self.scores_[best] == 0).any():
             self.notes_.append("too few features scored above 0, so Fisher scores chose the rest")
@@ -62,8 +64,10 @@ class RankingSelector(Selector):
 def fisher_scores(X: Floats, y: Ints) -> Floats:
     """Σ n_c (μ_c − μ)² / Σ n_c σ_c², which is infinite where every class is constant."""
     counts = np.bincount(y)
-    means = np.array([X[y == label].mean(axis=0) for label in range(len(counts))])
-    residuals = X - means[y]
+    means, within = np.empty((len(counts), X.shape[1])), np.zeros(X.shape[1])
+    for label, mean in enumerate(means):
+        own = X[y == label]
+        own -= own.mean(axis=0, out=mean)
+        within += np.einsum("ij,ij->j", own, own)
     between = counts @ np.square(means - counts @ means / len(y))
-    within = np.einsum("ij,ij->j", residuals, residuals)
     return np.divide(between, within, out=np.full(len(within), np.inf), where=within > 0)
