@@ -87,17 +87,23 @@ def auc(positive: Bools, scores: Floats) -> float:
     return float(wins.sum() / (2 * len(negatives) * len(positives)))
 
 
+def row_losses(predictions: Predictions, loss: str) -> Floats:
+    probabilities, k = predictions.probabilities, predictions.n_classes
+    assert probabilities is not None
+    truth = np.eye(k, dtype=bool)[predictions.truth]
+    if loss == "log_loss":
+        return -np.log(np.maximum(probabilities[truth], np.finfo(float).eps))
+    return np.square(probabilities - truth).sum(axis=1) / (2 if k == 2 else 1)
+
+
 def measure(predictions: Predictions) -> dict[str, float]:
     """The ten metrics and AUC, and the two losses where there are probabilities."""
-    truth, scores, probabilities = predictions.truth, predictions.scores, predictions.probabilities
+    truth, scores = predictions.truth, predictions.scores
     found = ten_metrics(confusion(predictions))
     if scores.ndim == 1:
         found["auc"] = auc(truth == 1, scores)
     else:
         found["auc"] = defined_mean([auc(truth == k, column) for k, column in enumerate(scores.T)])
-    if probabilities is not None:
-        of_truth = probabilities[np.arange(len(truth)), truth]
-        found["log_loss"] = float(-np.log(np.maximum(of_truth, np.finfo(float).eps)).mean())
-        squared = np.square(probabilities - np.eye(predictions.n_classes)[truth]).sum(axis=1)
-        found["brier"] = float(squared.mean() / (2 if scores.ndim == 1 else 1))
+    if predictions.probabilities is not None:
+        found |= {loss: float(row_losses(predictions, loss).mean()) for loss in LOSSES}
     return found

@@ -75,11 +75,11 @@ def evaluate(
     recording: bool = True,
 ) -> list[Outcome | Failure]:
     """Each model's outcome on one fold. `docs/results.md` describes an outcome's keys."""
-    fits: dict[int, list[dict[str, Any]]] = {}
+    fits: dict[Search, list[dict[str, Any]]] = {}
 
     def keep(search: Search, fitted: Fitted) -> None:
         assert fitted.test and fitted.predictions
-        own = fits.setdefault(id(search), [])
+        own = fits.setdefault(search, [])
         detailed = fold == Fold(0, 0) and not own
         records = _records(fitted, dataset.features, detailed=detailed) if recording else []
         own.append({"rows": fitted.test.origins, **vars(fitted.predictions), "records": records})
@@ -89,7 +89,7 @@ def evaluate(
         return {
             "chosen": named(search.best),
             "search": [{"candidate": named(c), "metrics": metrics} for c, metrics in search.tried],
-            "restarts": fits[id(search)],
+            "restarts": fits[search],
             "fits": search.fits,
             "notes": dict(sorted(search.notes.items())),
         }

@@ -151,7 +151,8 @@ def fit_link(link: Link, source: Fitted) -> Fitted:
     notes: list[str] = []
     with _watching(link.stage, notes):
         # Other candidates share these arrays, so a stage must not change them.
-        train.X.flags.writeable = False
+        for side in filter(None, (train, test)):
+            side.X.flags.writeable = False
         estimator = _resolved(link, train.X)
         if link.last:
             estimator.fit(train.X, train.y, **_with_groups(estimator, train))

@@ -9,7 +9,7 @@ from scipy.special import expit, logit, ndtri
 from scipy.stats import binom
 
 from qbench.arrays import Bools, Floats, Ints
-from qbench.evaluation.metrics import TEN, Predictions
+from qbench.evaluation.metrics import TEN, Predictions, row_losses
 from qbench.evaluation.significance import LEVEL, NEGLIGIBLE, Gap
 
 _DRAWS = 2000
@@ -87,6 +87,7 @@ def _draws(tallies: Floats) -> dict[str, Floats]:
     rng, (kinds, counts) = np.random.default_rng(0), _kinds(tallies)
     _, models, _, k, _ = tallies.shape
     prior = np.where(np.eye(k), 1 / k, 1 / (k * k - k))
+    prior[~tallies.any(axis=(0, 1, 2, 4))] = 0  # no rows are made up for a class that has none
     # The sum of n groups' exponential weights is one gamma variate.
     drawn = np.tensordot(rng.standard_gamma(counts, (_DRAWS, len(counts))), kinds, 1)
     return metrics_of(drawn + rng.standard_gamma(prior, (_DRAWS, models, 1, k, k)))
@@ -110,14 +111,6 @@ def _influence_on_mean(values: Floats, groups: Ints, n_groups: int) -> Floats:
     return np.bincount(groups, values - values.mean(), n_groups) / len(values) * sqrt(n / (n - 1))
 
 
-def _losses(found: Predictions, metric: str) -> Floats:
-    assert found.probabilities is not None
-    truth = np.eye(found.n_classes, dtype=bool)[found.truth]
-    if metric == "log_loss":
-        return -np.log(np.maximum(found.probabilities[truth], np.finfo(float).eps))
-    return np.square(found.probabilities - truth).sum(axis=1) / (2 if found.n_classes == 2 else 1)
-
-
 def _influence(passes: Passes, metric: str) -> Floats:
     """Each group's pull on AUC (DeLong et al. 1988; by group, Obuchowski 1997) or on a loss."""
     n_groups, pulls = _n_groups(passes), []
@@ -125,7 +118,7 @@ def _influence(passes: Passes, metric: str) -> Floats:
         groups = np.concatenate([part.groups for part in parts])
         fits = [part.predictions for part in parts]
         if metric != "auc":
-            losses = np.concatenate([_losses(fit, metric) for fit in fits])
+            losses = np.concatenate([row_losses(fit, metric) for fit in fits])
             pulls.append(_influence_on_mean(losses, groups, n_groups))
             continue
         truth, k = np.concatenate([fit.truth for fit in fits]), fits[0].n_classes

@@ -2,7 +2,8 @@
 
 import traceback
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, groupby
 from math import isnan
@@ -29,7 +30,7 @@ class Failure:
         return Failure(str(error) or repr(error), "".join(traceback.format_exception(error)))
 
 
-@dataclass
+@dataclass(eq=False)
 class Search:
     """One model's search on one fold, filled in as it goes."""
 
@@ -50,6 +51,24 @@ class Search:
         losses = [round(sign * metrics[criterion], 12) for _, metrics in self.tried]
         return self.tried[int(np.nanargmin(losses))][0]
 
+    def count(self, fitted: Fitted) -> None:
+        self.fits += 1
+        self.notes.update(set(fitted.notes))
+
+    def record(self, candidate: Candidate, scored: Iterable[Predictions]) -> None:
+        parts = [measure(predictions) for predictions in scored]
+        means = {name: defined_mean([part[name] for part in parts]) for name in parts[0]}
+        self.tried.append((candidate, means))
+
+
+@contextmanager
+def _on_error_fail(*searches: Search) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        for search in searches:
+            search.failure = Failure.of(error)
+
 
 @dataclass(eq=False)
 class _Trial:
@@ -61,9 +80,16 @@ class _Trial:
     on_fold: list[Link]
     scored: list[Predictions] = field(default_factory=list)
 
-    @property
-    def keys(self) -> list[list[str]]:
-        return [[link.key for link in run] for run in (self.on_all, self.on_train, self.on_fold)]
+    def widened_keys(self) -> tuple[list[str], list[str]]:
+        return _keys(self.on_all), _keys(self.on_train)
+
+    def order(self) -> tuple[object, ...]:
+        """Sorted by this, trials that begin alike are neighbours, as a Trail needs them."""
+        return *self.widened_keys(), _keys(self.on_fold)
+
+
+def _keys(links: list[Link]) -> list[str]:
+    return [link.key for link in links]
 
 
 def _rows(dataset: Dataset) -> Rows:
@@ -99,29 +125,24 @@ class OuterFold:
         """Fit each best candidate on all training rows, once a restart, and hand it to `use`."""
         for restart in range(self.protocol.restarts):
             trials = [self._trial(s, s.best, restart) for s in searches if not s.failure]
-            for trial in sorted(trials, key=lambda trial: trial.keys):
-                try:
+            for trial in sorted(trials, key=_Trial.order):
+                with _on_error_fail(trial.search):
                     fitted = self._outer(trial).through(trial.on_train + trial.on_fold)
-                    self._count(trial, fitted)
+                    trial.search.count(fitted)
                     use(trial.search, fitted)
-                except Exception as error:
-                    trial.search.failure = Failure.of(error)
 
     def _trial(self, search: Search, candidate: Candidate, restart: int) -> _Trial:
         model = search.model
         estimators = model.estimators(candidate, (self.seed, self.fold.repeat, restart), self.fold)
-        links, first, second = (
-            links_of(model, estimators),
-            model.widened("all"),
-            model.widened("all", "train"),
-        )
-        runs = links[:first], links[first:second], links[second:]
+        stages = links_of(model, estimators)
+        outer_split, inner_split = model.widened("all"), model.widened("all", "train")
+        runs = stages[:outer_split], stages[outer_split:inner_split], stages[inner_split:]
         on_all, on_train, on_fold = (list(chain.from_iterable(run)) for run in runs)
         return _Trial(search, on_all, on_train, on_fold)
 
     def _outer(self, trial: _Trial) -> Trail:
         """The outer split. It follows the stages fitted on all rows, which may add or drop rows."""
-        key = tuple(trial.keys[0])
+        key = tuple(_keys(trial.on_all))
         if key not in self._on_train:
             start = whole = self._on_all.through(trial.on_all)
             if self.fold.cohort == "internal":
@@ -132,55 +153,46 @@ class OuterFold:
         return self._on_train[key]
 
     def _score(self, work: Sequence[tuple[Search, Iterable[Candidate]]]) -> None:
+        """Add these candidates to what each search has tried."""
         restarts = range(self.protocol.restarts)
-        trials = [
+        attempts = [
             (search, candidate, [self._trial(search, candidate, restart) for restart in restarts])
             for search, candidates in work
             for candidate in candidates
         ]
-        ordered = sorted((t for *_, own in trials for t in own), key=lambda trial: trial.keys)
-        for _, sharing in groupby(ordered, key=lambda trial: trial.keys[:2]):
-            self._validate(list(sharing))
-        for search, candidate, own in trials:
+        ordered = sorted((trial for *_, trials in attempts for trial in trials), key=_Trial.order)
+        for _, group in groupby(ordered, key=_Trial.widened_keys):
+            sharing = list(group)
+            with _on_error_fail(*{trial.search for trial in sharing}):
+                self._validate(sharing)
+        for search, candidate, trials in attempts:
             if not search.failure:
-                parts = [measure(scored) for trial in own for scored in trial.scored]
-                means = {name: defined_mean([part[name] for part in parts]) for name in parts[0]}
-                search.tried.append((candidate, means))
+                search.record(candidate, (part for trial in trials for part in trial.scored))
         for search, _ in work:
             criterion = search.model.select_by
             if not search.failure and all(isnan(means[criterion]) for _, means in search.tried):
                 search.failure = Failure(f"{criterion} is undefined for every candidate.")
 
     def _validate(self, trials: list[_Trial]) -> None:
-        """Score trials that share their widened stages on every inner split."""
-        try:
-            outer = self._outer(trials[0]).through(trials[0].on_train)
-        except Exception as error:
-            for trial in trials:
-                trial.search.failure = Failure.of(error)
+        """Score trials that share their widened stages."""
+        outer = self._outer(trials[0]).through(trials[0].on_train)
+        if self.protocol.select_on == "test":
+            _score_on(outer, trials)
             return
-        rows, splits = outer.train, []
-        if self.protocol.select_on == "inner":
-            splits = inner_splits(rows.y, rows.groups, self.protocol, self.seed, self.fold)
-        for start in (_divided(outer, split) for split in splits) if splits else [outer]:
-            trail = Trail(start)
-            for trial in trials:
-                if not trial.search.failure:
-                    self._attempt(trial, trail)
+        rows = outer.train
+        splits = inner_splits(rows.y, rows.groups, self.protocol, self.seed, self.fold)
+        for split in splits:
+            _score_on(_divided(outer, split), trials)
         if leaves_one_out(splits, rows.groups):
             for trial in trials:
                 trial.scored = [Predictions.pooled(trial.scored)] if trial.scored else []
 
-    def _attempt(self, trial: _Trial, trail: Trail) -> None:
-        try:
-            fitted = trail.through(trial.on_fold)
-        except Exception as error:
-            trial.search.failure = Failure.of(error)
-            return
-        self._count(trial, fitted)
-        trial.scored += [fitted.predictions] if fitted.predictions else []
 
-    @staticmethod
-    def _count(trial: _Trial, fitted: Fitted) -> None:
-        trial.search.fits += 1
-        trial.search.notes.update(set(fitted.notes))
+def _score_on(split: Fitted, trials: list[_Trial]) -> None:
+    trail = Trail(split)
+    for trial in trials:
+        if not trial.search.failure:
+            with _on_error_fail(trial.search):
+                fitted = trail.through(trial.on_fold)
+                trial.search.count(fitted)
+                trial.scored += [fitted.predictions] if fitted.predictions else []

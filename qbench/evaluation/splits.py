@@ -1,5 +1,6 @@
 """Stratified splits that keep each group on one side."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,6 +22,21 @@ class Fold:
     repeat: int
     index: int
     cohort: Literal["internal", "external"] = "internal"
+
+
+@dataclass(frozen=True)
+class _EachPartOut(Sequence[Split]):
+    """Made on demand: as a list, the splits of leave-one-out would take rows² of memory."""
+
+    parts: Ints  # of each row
+    size: int
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, index: int) -> Split:  # type: ignore[override]
+        scored = self.parts == range(self.size)[index]
+        return np.flatnonzero(~scored), np.flatnonzero(scored)
 
 
 def _numbered(groups: Ints) -> Ints:
@@ -51,7 +67,9 @@ def _deal(y: Ints, groups: Ints, shares: Floats, seed: int) -> Ints:
     return part_of[groups]
 
 
-def k_fold(y: Ints, groups: Ints, folds: int | str, seed: int, *, stratify: bool) -> list[Split]:
+def k_fold(
+    y: Ints, groups: Ints, folds: int | str, seed: int, *, stratify: bool
+) -> Sequence[Split]:
     groups = _numbered(groups)
     strata, n_groups = y if stratify else np.zeros_like(y), groups.max() + 1
     if isinstance(folds, str) or folds == n_groups:
@@ -61,7 +79,7 @@ def k_fold(y: Ints, groups: Ints, folds: int | str, seed: int, *, stratify: bool
         return list(splitter.split(y, y))
     else:
         parts = _deal(strata, groups, np.ones(folds), seed)
-    return [(np.flatnonzero(parts != k), np.flatnonzero(parts == k)) for k in range(folds)]
+    return _EachPartOut(parts, int(folds))
 
 
 def hold_out(y: Ints, groups: Ints, share: float, seed: int, *, stratify: bool) -> Split:
@@ -81,7 +99,9 @@ def _split_seed(protocol: Protocol, seed: int) -> int:
     return seed if protocol.split_seed is None else protocol.split_seed
 
 
-def outer_splits(y: Ints, groups: Ints, protocol: Protocol, seed: int, repeat: int) -> list[Split]:
+def outer_splits(
+    y: Ints, groups: Ints, protocol: Protocol, seed: int, repeat: int
+) -> Sequence[Split]:
     # The first repeat uses the seed itself, so that it can be checked against scikit-learn.
     seed = _split_seed(protocol, seed)
     seed = derived_seed(seed, repeat) if repeat else seed
@@ -90,7 +110,9 @@ def outer_splits(y: Ints, groups: Ints, protocol: Protocol, seed: int, repeat: i
     return k_fold(y, groups, protocol.folds, seed, stratify=protocol.stratify)
 
 
-def inner_splits(y: Ints, groups: Ints, protocol: Protocol, seed: int, fold: Fold) -> list[Split]:
+def inner_splits(
+    y: Ints, groups: Ints, protocol: Protocol, seed: int, fold: Fold
+) -> Sequence[Split]:
     """Splits of one outer fold's training rows. They are always stratified."""
     seed = derived_seed(_split_seed(protocol, seed), repr(fold))
     if protocol.validation:
@@ -98,6 +120,6 @@ def inner_splits(y: Ints, groups: Ints, protocol: Protocol, seed: int, fold: Fol
     return k_fold(y, groups, protocol.inner_folds, seed, stratify=True)
 
 
-def leaves_one_out(splits: list[Split], groups: Ints) -> bool:
+def leaves_one_out(splits: Sequence[Split], groups: Ints) -> bool:
     """Whether each split scores a single group, so that metrics must be pooled over them."""
     return len(splits) > 1 and len(splits) == int(_numbered(groups).max()) + 1

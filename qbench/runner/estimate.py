@@ -1,8 +1,10 @@
 """A model's needs on one outer fold, from its stages' forecasts. Refuses what must fail."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from math import ceil
+from typing import Any, Self
 
 import numpy as np
 
@@ -52,32 +54,40 @@ def _inner(protocol: Protocol, layout: Layout) -> tuple[int, float]:
     return count, max(1, rows - ceil(scored) - (layout.largest_group - 1) // 2) / rows
 
 
+@dataclass
 class _Walk:
     """Passes sizes through chains of links. A link that an earlier chain shares costs nothing."""
 
-    def __init__(self, model: Model, sources: Sequence[Node], start: Shape, shares: list[float]):
-        self.model, self.sources, self.start = model, sources, start
-        self.splits = list(
-            zip((model.widened("all"), model.widened("all", "train")), shares, strict=False)
-        )
-        self.cost, self.remote = Cost(), dict[str, Cost]()
-        self.link_seconds: dict[int, float] = {}
-        self.foreseen = True
-        self._shape_after: dict[tuple[str, ...], Shape | None] = {}
+    model: Model
+    sources: Sequence[Node]  # of each stage, for messages
+    start: Shape
+    splits: list[tuple[int, float]]  # the stage that each comes before, and the share it trains on
+    cost: Cost = field(default_factory=Cost)
+    remote: defaultdict[str, Cost] = field(default_factory=lambda: defaultdict(Cost))
+    link_seconds: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))
+    foreseen: bool = True
+    _shape_after: dict[tuple[str, ...], Shape | None] = field(default_factory=dict)
 
-    def through(self, stages: list[list[Link]]) -> None:
+    def through(self, *chains: list[list[Link]]) -> Self:
+        for stages in chains:
+            self._follow(stages)
+        return self
+
+    def _follow(self, stages: list[list[Link]]) -> None:
         shape: Shape | None = self.start
         path: tuple[str, ...] = ()
         for place, links in enumerate(stages):
             for before, share in self.splits:
                 shape = _shrunk(shape, share) if shape and before == place else shape
             for link in links:
+                if shape is None:  # the link before it does not say what it puts out
+                    self.foreseen = False
+                    return
                 path += (link.key,)
-                self.foreseen &= shape is not None
-                if shape and path not in self._shape_after:
+                if path not in self._shape_after:
                     with self.sources[place].blamed(f"{link.stage} in {self.model.name}: "):
                         self._shape_after[path] = self._forecast(link, shape, hash(path))
-                shape = self._shape_after.get(path)
+                shape = self._shape_after[path]
 
     def _forecast(self, link: Link, shape: Shape, key: int) -> Shape | None:
         estimator = link.factory(**link.fixed_parameters)
@@ -86,41 +96,36 @@ class _Walk:
         self.link_seconds[key] = cost.seconds
         self.foreseen &= not link.last or cost.seconds > 0
         for label in {device.label for device in hook(estimator, "devices")() if device.remote}:
-            self.remote[label] = self.remote.get(label, Cost()) + cost
+            self.remote[label] += cost
         return after
 
 
 def estimate(
     model: Model, sources: Sequence[Node], dataset: Dataset, protocol: Protocol, layout: Layout
 ) -> Estimate:
-    rows = len(dataset.y)
-    counts = tuple(np.bincount(dataset.y).tolist())
+    rows, counts = len(dataset.y), tuple(np.bincount(dataset.y).tolist())
     start = Shape(class_counts=counts, features=len(dataset.features), test_rows=0)
     chains = [links_of(model, model.estimators(candidate)) for candidate in model.candidates()]
+    outer, inner = model.widened("all"), model.widened("all", "train")
+
+    # The search is walked on its fewest rows, where a stage is likeliest to refuse.
     inner_count, inner_share = _inner(protocol, layout) if len(chains) > 1 else (0, 1.0)
-    smallest = _Walk(model, sources, start, [sum(layout.fewest_rows) / rows, inner_share])
-    for stages in chains:
-        smallest.through(stages)
-    # Any candidate may win, so the refit is priced as the dearest.
-    refits = []
-    for stages in chains:
-        refits.append(
-            _Walk(model, sources, start, [1 if dataset.test else sum(layout.most_rows) / rows])
-        )
-        refits[-1].through(stages)
-    refit = max(refits, key=lambda walk: (walk.cost.shots, walk.cost.seconds))
-    memory = max(walk.cost.memory_bytes for walk in refits)
+    fewest = [(outer, sum(layout.fewest_rows) / rows), (inner, inner_share)]
+    search = _Walk(model, sources, start, fewest).through(*chains)
     # Refining tries up to three values on each axis.
     rounds = inner_count * (1 + ceil(3 ** len(model.axes) / len(chains)) * protocol.refine)
-    fits = (rounds * len(chains) + 1) * protocol.restarts
 
-    def total(search: Cost, final: Cost) -> Cost:
-        return (search * rounds + final) * protocol.restarts
+    # The refit is walked on its most rows. Any candidate may win, so it is priced as the dearest.
+    most = [(outer, 1.0 if dataset.test else sum(layout.most_rows) / rows)]
+    refits = [_Walk(model, sources, start, most).through(stages) for stages in chains]
+    refit = max(refits, key=lambda walk: (walk.cost.shots, walk.cost.seconds))
 
-    overhead = Cost(seconds=fits * _SECONDS_PER_CANDIDATE, memory_bytes=memory)
-    labels = smallest.remote | refit.remote
-    remote = {k: total(smallest.remote.get(k, Cost()), refit.remote.get(k, Cost())) for k in labels}
-    cost = total(smallest.cost, refit.cost) + overhead
+    def total(in_search: Any, in_refit: Any) -> Any:
+        return (in_search * rounds + in_refit) * protocol.restarts
+
+    fits, memory = total(len(chains), 1), max(walk.cost.memory_bytes for walk in refits)
+    cost = total(search.cost, refit.cost)
+    cost += Cost(seconds=fits * _SECONDS_PER_CANDIDATE, memory_bytes=memory)
     process_bytes = PROCESS_BYTES + _COPIES_OF_DATA * dataset.X.nbytes + _MARGIN * cost.memory_bytes
     remedy = "Raise it with --memory, or use fewer rows or features."
     require_memory(process_bytes, f"one fold of {model.name}", remedy)
@@ -128,10 +133,7 @@ def estimate(
         fits=fits,
         cost=cost,
         process_bytes=process_bytes,
-        remote=remote,
-        link_seconds={
-            key: (seconds * rounds + refit.link_seconds.get(key, 0)) * protocol.restarts
-            for key, seconds in smallest.link_seconds.items()
-        },
-        foreseen=smallest.foreseen,
+        remote={k: total(search.remote[k], refit.remote[k]) for k in search.remote | refit.remote},
+        link_seconds={k: total(s, refit.link_seconds[k]) for k, s in search.link_seconds.items()},
+        foreseen=search.foreseen,
     )

@@ -1,6 +1,6 @@
 """Whether the classes and groups can fill the folds, checked before any work."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,7 +38,7 @@ def _counts(dataset: Dataset) -> str:
     )
 
 
-def _splits(dataset: Dataset, protocol: Protocol, seed: int) -> Iterator[list[Split]]:
+def _splits(dataset: Dataset, protocol: Protocol, seed: int) -> Iterator[Sequence[Split]]:
     """A repeat at a time: together they could fill the memory."""
     y, groups = dataset.y, dataset.groups
     rarest, n_groups = _groups_by_class(dataset, np.arange(len(y))).min(), len(np.unique(groups))
