@@ -78,7 +78,7 @@ def test_config_examples_run(page, config, real_data):
     """Examples that name a user's own files are only loaded."""
     for text in blocks(page, "yaml"):
         keys = yaml.safe_load(text)
-        rest = {"dataset": "colon", "reducer": "pca", "classifier": "qsvc"}
+        rest = {"dataset": "lung", "reducer": "pca", "classifier": "qsvc"}
         rest = {} if "dataset" in keys and "models" in keys else rest
         path = config(text + "".join(f"{k}: {v}\n" for k, v in rest.items() if k not in keys))
         Path("my_map.qasm").write_text("OPENQASM 3;")

@@ -1,8 +1,10 @@
 """qbench as users install it: built, in an environment of its own, away from the checkout."""
 
 import os
+import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +12,7 @@ import pytest
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
+EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
 UV = [sys.executable, "-m", "uv", "--quiet"]
 
 
@@ -44,10 +47,22 @@ def test_a_wheel_with_the_example_plugin(workdir):
     call(qbench, "run", plugin / "experiment.yaml", "--no-report")
     assert pd.read_csv("results/experiment/metrics.csv").acc.min() > 0.88
     call(qbench, "fit", plugin / "experiment.yaml", "--model", "Nearest mean", "--out", "a.qbench")
-    assert "pip install 'qbench-qml[ibm]'" in " ".join(call(qbench, "list", "ibm").split())
-
-
-def test_the_oldest_dependencies_that_are_allowed(workdir):
-    assert_quickstart_runs(
-        environment("--resolution", "lowest-direct", "-r", ROOT / "pyproject.toml", ROOT)
+    lacking = subprocess.run(
+        [qbench, "run", "quickstart.yaml", "--set", "backend=ibm"], capture_output=True, text=True
     )
+    assert lacking.returncode == 2
+    assert "pip install 'qbench-qml[ibm]'" in lacking.stderr
+
+
+def test_from_git_with_the_oldest_dependencies_that_are_allowed(workdir):
+    oldest = ["--resolution", "lowest-direct", "-r", ROOT / "pyproject.toml"]
+    assert_quickstart_runs(environment(*oldest, f"qbench-qml @ git+{ROOT.as_uri()}"))
+
+
+@pytest.mark.parametrize("extras", [*EXTRAS, ",".join(EXTRAS)])
+def test_extras_resolve_alone_and_together(workdir, extras):
+    Path("wanted.in").write_text(f"qbench-qml[{extras}] @ {ROOT.as_uri()}")
+    call(*UV, "pip", "compile", "wanted.in", "--output-file", "pinned.txt")
+    pinned = Path("pinned.txt").read_text()
+    for extra in extras.split(","):
+        assert re.split("[>=]", EXTRAS[extra][-1])[0] in pinned
