@@ -8,9 +8,14 @@ from qbench.kernels.quantum import QuantumKernel
 
 # On inputs in [0, 1], a wider factor would carry a qubit past the point opposite to its start.
 WIDEST = np.pi / 2
-_PILOT_ROWS, _SAMPLE_ROWS = 8, 32
+_PILOT_ROWS = 8
 _TRUSTED_STEP = 0.1  # a step of the bandwidth's logarithm that is taken without another look
 _MOST_TRIES = 25
+
+
+def _sample_size(n_features: int) -> int:
+    """With many features, rows cost more, and their distances vary less."""
+    return 96 if n_features <= 10 else 32
 
 
 def _representative_rows(X: Floats, count: int) -> Floats:
@@ -30,7 +35,7 @@ def _step(kernel: QuantumKernel, inputs: Floats, median: float) -> float:
 
 def find_bandwidth(kernel: QuantumKernel, X: Floats, median: float) -> float:
     """The factor, at most WIDEST, at which `kernel` has this median between different rows of X."""
-    sample = _representative_rows(X, _SAMPLE_ROWS)
+    sample = _representative_rows(X, _sample_size(X.shape[1]))
     spread = sample.var(axis=0).sum()
     if spread == 0:
         return 1.0
@@ -51,4 +56,4 @@ def find_bandwidth(kernel: QuantumKernel, X: Floats, median: float) -> float:
 
 def search_cost(kernel: QuantumKernel, shape: Shape) -> Cost:
     """Of a usual search, which looks at its sample once or twice."""
-    return kernel.cost(shape.features, min(shape.rows, _SAMPLE_ROWS)) * 2
+    return kernel.cost(shape.features, min(shape.rows, _sample_size(shape.features))) * 2
