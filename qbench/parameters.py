@@ -17,6 +17,13 @@ Fraction = Annotated[float, Gt(0), Lt(1)]
 Probability = Annotated[float, Ge(0), Le(1)]
 Seed = Annotated[int, Ge(0), Lt(2**32)] | None
 
+_WISHES = {
+    "sequence_str": "a list",
+    "tuple_type": "a list",
+    "dict_type": "`key: value` pairs",
+    "string_type": "one name or text",
+}
+
 
 @cache
 def parameters_of(factory: Callable[..., Any]) -> dict[str, inspect.Parameter]:
@@ -50,14 +57,18 @@ def words_of(annotation: Any) -> list[str]:
     return [word for part in get_args(annotation) for word in words_of(part)]
 
 
+def _wish(problem: Any) -> str:
+    if problem["msg"].endswith("of Sequence"):
+        return "a list"
+    said = problem["msg"].removeprefix("Input should be ").split(", unable")[0].split(", got")[0]
+    return _WISHES.get(problem["type"], said)
+
+
 def explain(name: str, value: Any, problems: Sequence[Any], words: list[str]) -> str:
     """One sentence from pydantic's complaints, of which a union has one for each member."""
     if len(words) > 1 and isinstance(value, str):
         return unknown(name, value, words)
-    wishes = dict.fromkeys(
-        problem["msg"].removeprefix("Input should be ").split(", unable")[0].split(", got")[0]
-        for problem in problems
-    )
+    wishes = dict.fromkeys(map(_wish, problems))
     if ours := [wish for wish in wishes if wish.startswith("Value error, ")]:
         return f"{name}: {ours[0].removeprefix('Value error, ')}"
     return f"{name} should be {' or '.join(wishes)}, not {value!r}."

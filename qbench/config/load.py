@@ -1,5 +1,6 @@
 """Read a config, apply `--set`, and expand its sweep."""
 
+import re
 from collections.abc import Sequence
 from itertools import product
 from math import prod
@@ -22,6 +23,17 @@ from qbench.text import read_text
 TOP_KEYS = ("description", "seed", "dataset", *SLOTS, "evaluation", "models", "sweep", "published")
 LARGEST_BYTES = 2_000_000
 MOST_POINTS = 20_000
+
+
+def _top_keys(document: Node) -> dict[str, Node]:
+    """A key that has lost its indentation is told where it belongs."""
+    homes = dict.fromkeys(["grid", "fit_on"], "a stage, such as `classifier`")
+    homes |= dict.fromkeys(Protocol.model_fields, "`evaluation`")
+    homes |= dict.fromkeys(DatasetSpec.model_fields.keys() - {"name"}, "`dataset`")
+    for key, node in document.value.items():
+        if key in homes:
+            raise node.error(f"the key {key!r} belongs under {homes[key]}.")
+    return document.mapping("a config", TOP_KEYS)
 
 
 def _shown(node: Node) -> str:
@@ -49,12 +61,13 @@ def _sweep(document: Node, overrides: Sequence[Setting]) -> dict[str, list[Node]
     return axes
 
 
-def _seed(node: Node | None) -> int:
-    if node is None:
-        return 0
-    if type(node.value) is not int or not 0 <= node.value < 2**32:
+def _seed(node: Node) -> int:
+    if (
+        not re.fullmatch(r"[0-9]{1,10}", digits := node.text.replace("_", ""))
+        or int(digits) >= 2**32
+    ):
         raise node.error(f"seed should be a whole number from 0 to 2³² − 1, not {node.plain()!r}.")
-    return node.value
+    return int(digits)
 
 
 def _dataset(document: Node) -> DatasetSpec:
@@ -102,7 +115,7 @@ def _point(document: Node, overrides: list[Setting], swept: list[Setting], folde
         else:
             _require_inherited(document, setting)
             document = apply_to_document(document, setting)
-    keys = document.mapping("a config", TOP_KEYS)
+    keys = _top_keys(document)
     dataset = _dataset(document)
     protocol = validated(Protocol, keys.get("evaluation", Node(None, "")), "evaluation")
     built = expand_models(document, for_stages, protocol, folder)
@@ -115,7 +128,7 @@ def _point(document: Node, overrides: list[Setting], swept: list[Setting], folde
     shown = {setting.key: _shown(setting.value) for setting in swept}
     return Point(
         swept=shown,
-        seed=_seed(keys.get("seed")),
+        seed=_seed(keys["seed"]) if "seed" in keys else 0,
         dataset=dataset,
         protocol=protocol,
         models=tuple(model for model, _ in built),
@@ -130,7 +143,7 @@ def load_experiment(path: Path, overrides: Sequence[str] = ()) -> Experiment:
     document = parse(read_text(path, LARGEST_BYTES), str(path))
     if not isinstance(document.value, dict):
         raise UserError(f"{path} is no config: it should hold `dataset: …` and `classifier: …`.")
-    document.mapping("a config", TOP_KEYS)
+    _top_keys(document)
     settings = [Setting.from_option(text) for text in overrides]
     for setting in settings:
         if setting.key == "sweep":

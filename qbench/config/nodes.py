@@ -18,6 +18,13 @@ _DEEPEST = 30
 _INTEGER = re.compile(r"[-+]?[0-9]{1,30}(_[0-9]{3})*")
 _FLOAT = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_HINTS = {
+    "'\\t'": "Indent with spaces, not tabs.",
+    "escape": "Write a path with /, or in single quotes.",
+    "expected ':'": "A colon needs a space after it.",
+    "alias": "A value that begins with * needs quotes.",
+    "mapping values": "Check the indentation, and quote a value that holds a colon.",
+}
 
 
 class LocatedError(UserError):
@@ -160,10 +167,11 @@ class _Converter:
 def parse(text: str, source: str, *, numbered: bool = True) -> Node:
     converter = _Converter(source, numbered=numbered)
     try:
-        root = yaml.compose(text, Loader=yaml.BaseLoader)
+        # Text that was copied from a web page has no-break spaces.
+        root = yaml.compose(text.replace("\xa0", " "), Loader=yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         problem = ", ".join(filter(None, [error.context, error.problem]))
-        hint = " Indent with spaces, not tabs." if "'\\t'" in problem else ""
+        hint = next((f" {hint}" for sign, hint in _HINTS.items() if sign in problem), "")
         where = converter.where(error.problem_mark or error.context_mark)
         raise LocatedError(f"{where}: this is not valid YAML: {problem}.{hint}") from None
     except (yaml.YAMLError, ValueError, OverflowError) as error:

@@ -4,40 +4,38 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from qbench.config.nodes import Node
+from qbench.config.nodes import LocatedError, Node
 from qbench.errors import unknown
 from qbench.parameters import explain, words_of
 
 Section = TypeVar("Section", bound=BaseModel)
 
 
-def _attempt(section: type[Section], values: dict[str, Any]) -> Section | ValidationError:
-    try:
-        return section.model_validate(values)
-    except ValidationError as error:
-        return error
+def _mistake(
+    section: type[BaseModel], node: Node, values: dict[str, Any], problems: list[Any]
+) -> LocatedError:
+    """The first faulty key's. Of a union, pydantic reports a problem for each member."""
+    path = problems[0]["loc"]
+    key, own = path[0], [problem for problem in problems if problem["loc"][:1] == path[:1]]
+    words = words_of(section.model_fields[key].annotation)
+    for problem in own:
+        if problem["type"] == "extra_forbidden":
+            return node.find(problem["loc"]).error(unknown("key", problem["loc"][-1], words))
+    return node.find(path).error(explain(key, values.get(key), own, words))
 
 
 def validated(section: type[Section], node: Node, what: str, *, as_text: bool = False) -> Section:
     """The section, or an error with the line of its first mistake."""
-    fields = section.model_fields
     values = {
         key: item.plain(as_text=as_text or key == "baselines")
-        for key, item in node.mapping(what, fields).items()
+        for key, item in node.mapping(what, section.model_fields).items()
         # `none` unsets a key, except where it may be a label or a column's name.
         if as_text or not item.is_none
     }
-    if isinstance(found := _attempt(section, values), section):
-        return found
-    assert isinstance(found, ValidationError)
-    path = found.errors()[0]["loc"]
-    problems = [problem for problem in found.errors() if problem["loc"][:1] == path[:1]]
-    if not path:
-        raise node.error(explain(what, values, problems, []))
-    key = str(path[0])
-    for problem in problems:
-        if problem["type"] == "extra_forbidden":
-            inner = words_of(fields[key].annotation)
-            raise node.find(problem["loc"]).error(unknown("key", problem["loc"][-1], inner))
-    words = words_of(fields[key].annotation)
-    raise node.find(path).error(explain(key, values.get(key), problems, words))
+    try:
+        return section.model_validate(values)
+    except ValidationError as error:
+        problems = error.errors()
+    if problems[0]["loc"]:
+        raise _mistake(section, node, values, problems)
+    raise node.error(explain(what, values, problems, []))

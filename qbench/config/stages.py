@@ -8,7 +8,7 @@ from typing import Any, get_args
 from sklearn.utils import get_tags
 
 from qbench import registry
-from qbench.config.nodes import Node
+from qbench.config.nodes import LocatedError, Node
 from qbench.config.settings import kinds_of
 from qbench.errors import UserError, unknown
 from qbench.evaluation.model import FitOn, Relative, StageSpec, component_kind
@@ -72,6 +72,22 @@ def _value(factory: Any, name: str, node: Node, folder: Path) -> Any:
     )
 
 
+def _each_fits(factory: Any, name: str, node: Node, folder: Path) -> bool:
+    with suppress(UserError):
+        return bool(_axis(factory, name, node, folder))
+    return False
+
+
+def _fixed(factory: Any, name: str, node: Node, folder: Path) -> Any:
+    try:
+        return _value(factory, name, node, folder)
+    except UserError as error:
+        if not isinstance(node.value, list) or not _each_fits(factory, name, node, folder):
+            raise
+        hint = f"To search several, write `grid: {{{name}: […]}}`."
+        raise LocatedError(f"{error} {hint}") from None
+
+
 def _relative(factory: Any, name: str, node: Node) -> list[Relative]:
     if name not in getattr(factory, "found_parameters", ()):
         raise node.error(f"{name} is not found from the data, so list its values: [0.1, 1, 10].")
@@ -117,7 +133,7 @@ def stage(kind: str, link: Node, backends: dict[str, Any], folder: Path) -> Stag
     keys = dict(link.mapping(name, ["name", "grid", "fit_on", *known]))
     del keys["name"]
     grid_node, fit_on_node = keys.pop("grid", None), keys.pop("fit_on", None)
-    parameters = {key: _value(factory, key, node, folder) for key, node in keys.items()}
+    parameters = {key: _fixed(factory, key, node, folder) for key, node in keys.items()}
     axes = {} if grid_node is None or grid_node.is_none else grid_node.mapping("grid")
     for key, node in axes.items():
         if key in parameters:

@@ -175,10 +175,8 @@ def test_bombs_are_refused_with_the_limit(load):
         load("a: " + "[" * 2000)
     thousand = list(range(1, 1001))
     with pytest.raises(UserError, match="1,000,000,000 candidates"):
-        load(
-            BASE
-            + f"classifier: {{name: svc, grid: {{C: {thousand}, gamma: {thousand}, degree: {thousand}}}}}"
-        )
+        grid = ", ".join(f"{key}: {thousand}" for key in ("C", "gamma", "degree"))
+        load(BASE + f"classifier: {{name: svc, grid: {{{grid}}}}}")
     with pytest.raises(UserError, match="1,000,000 points"):
         load(BASE + f"classifier: svc\nsweep: {{seed: {thousand}, classifier.C: {thousand}}}")
 
@@ -186,8 +184,8 @@ def test_bombs_are_refused_with_the_limit(load):
 WORDS = st.sampled_from([
     "name", "grid", "fit_on", "svc", "qsvc", "pca", "nqe", "smote", "C", "gamma", "times", "reps",
     "feature_map", "paulis", "backend", "native", "none", "all", "models", "SVC", "sweep", "seed",
-    "dataset", "path", "test", "group", "classifier", "reducer", "preprocess", "evaluation", "folds",
-    "holdout", "published", "features", "select_by", "baselines", "mcc", "description",
+    "dataset", "path", "test", "group", "classifier", "reducer", "preprocess", "evaluation",
+    "folds", "holdout", "published", "features", "select_by", "baselines", "mcc", "description",
 ])  # fmt: skip
 KEYS = st.lists(WORDS, min_size=1, max_size=4).map(".".join)
 VALUES = st.recursive(
@@ -237,3 +235,23 @@ def test_a_mistyped_config_loads_or_is_refused_in_words(load, at, removed, typed
         assert load(MODELS[:at] + typed + MODELS[at + removed :])
     except UserError as error:
         assert "experiment.yaml" in str(error)
+
+
+def test_a_config_pasted_from_a_web_page(load):
+    [point] = load(BASE + "seed:\xa0'7'\nclassifier:\n\xa0\xa0name: svc\n")
+    assert point.seed == 7 and point.models[0].name == "SVC"
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [
+        ("classifier: {name: svc, C: [1, 10]}", "line 2: .* write `grid: {C: "),
+        ("classifier: svc\nfolds: 3", "line 3: the key 'folds' belongs under `evaluation`"),
+        ("classifier:svc\nseed: 1", "needs a space after it"),
+        ('description: "C:\\data"', "single quotes"),
+        ("description: *A", "needs quotes"),
+    ],
+)
+def test_common_slips_get_their_remedy(load, text, remedy):
+    with pytest.raises(UserError, match=remedy):
+        load(BASE + text)
