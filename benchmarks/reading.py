@@ -5,8 +5,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import psutil
 from pyarrow import csv
 
@@ -70,8 +72,24 @@ def _row(work: str, path: Path, peers: dict[str, Timing]) -> Row:
     return Row(work, own, peers, target=0.5, note=_peak_note(path))
 
 
+def _beside_pandas(work: str, values: np.ndarray, path: Path, **dialect: Any) -> Row:
+    table = pd.DataFrame(values).add_prefix("G")
+    table.insert(0, "y", np.arange(len(values)) % 2)
+    table.to_csv(path, index=False, **dialect)
+    own = timed(lambda: ours(path), budget_seconds=0.3)
+    peer = timed(lambda: pd.read_csv(path, **dialect).to_numpy()[:50, -50:], budget_seconds=0.3)
+    require_equal(own.result, peer.result)
+    return Row(
+        f"read and audit {len(values):,} × {values.shape[1]:,} {work}", own, {"pandas": peer}
+    )
+
+
 def rows() -> Iterator[Row]:
     with TemporaryDirectory() as folder:
+        rng, saved = np.random.default_rng(0), Path(folder, "saved.csv")
+        yield _beside_pandas("read counts", rng.poisson(30, (50, FEATURES)), saved)
+        values = rng.normal(size=(5000, 200)).round(3)
+        yield _beside_pandas("decimal commas", values, saved, sep=";", decimal=",")
         path, size = Path(folder, "matrix.tsv"), f"{SAMPLES:,} × {FEATURES:,}"
         write(path, SAMPLES, tall=True)
         peers = {"pyarrow": timed(lambda: _arrow(path, tall=True))}
