@@ -1,16 +1,24 @@
 """The command line. Commands import the rest of qbench when they run, so that help is quick."""
 
+import atexit
+import gc
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
+# The libraries make a million objects that live until the end. Scanning those for cycles, as they
+# load and again at exit, would take a fifth of a small run.
+gc.set_threshold(20_000)
+atexit.register(gc.freeze)
+
 app = typer.Typer(
     help="Does a quantum classifier beat a fairly tuned classical one on your cohort?",
+    epilog="Start with `qbench init DATA`, or with `qbench init --example quickstart`.",
     no_args_is_help=True,
+    rich_markup_mode=None,  # the boxed help shows `<bool>` beside flags, as if they took a value
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for name in ("run", "init", "check", "report", "fit", "predict", "circuits", "list", "schema"):
-    if find_spec(f"qbench.cli.{name}"):
-        app.command(name)(import_module(f"qbench.cli.{name}").command)
+for name in ("init", "check", "run", "report", "fit", "predict", "circuits", "list", "schema"):
+    command = import_module(f"qbench.cli.{name}").command
+    app.command(name, short_help=command.__doc__)(command)

@@ -8,6 +8,7 @@ import typer
 from rich.table import Table
 from rich.text import Text
 
+from qbench.cli.columns import print_table
 from qbench.cli.console import ExitCode, complain, exit_on_mistake, output
 from qbench.cli.run import Configs, Memory, Overrides
 from qbench.errors import UserError
@@ -71,9 +72,10 @@ def _check(config: Path, overrides: list[str]) -> None:
     seconds = sum(batch.seconds for batch in batches_of(plan.tasks))
     points = len(plan.experiment.points)
     swept = f" at {points:,} sweep points" * (points > 1)
-    console.print(
-        Text(for_terminal(str(config)), "bold"), _remarks(plan), "", _needs(plan), "", sep="\n"
-    )
+    console.print(Text(for_terminal(str(config)), "bold"))
+    for table in _remarks(plan), _needs(plan):
+        print_table(table)
+        console.print()
     console.print(
         f"Ready: {len(plan.tasks):,} outer fits{swept}, roughly {duration(seconds)} on one core."
     )

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from qbench.cli.console import exit_on_mistake, output, say, show_findings
+from qbench.cli.columns import print_columns
+from qbench.cli.console import exit_on_mistake, say, show_findings
+from qbench.cli.options import Annotations, Decimal, Id, Join, Sheet
 from qbench.errors import UserError, unknown
-from qbench.escape import for_terminal
 
 if TYPE_CHECKING:
     from qbench.data.cohort import Cohort
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 Text = str | None
 Texts = list[str] | None
-Files = list[Path] | None
 
 
 def _require_free(target: Path, force: bool) -> None:
@@ -44,9 +44,6 @@ def _copy_example(name: str, out: Path | None, force: bool) -> None:
 
 
 def _list_labels(cohort: "Cohort", spec: "DatasetSpec") -> None:
-    from rich.table import Table
-    from rich.text import Text
-
     from qbench.data.labels import tally
     from qbench.data.suggestions import likely_labels
 
@@ -55,11 +52,7 @@ def _list_labels(cohort: "Cohort", spec: "DatasetSpec") -> None:
             f"no column of {cohort.source} looks like a label. If the labels are in another file,"
             " add --annotations FILE. If they are in a row, add --label with that row's name."
         )
-    table = Table("--label", "classes (rows)", box=None, pad_edge=False)
-    table.columns[0].overflow = table.columns[1].overflow = "fold"
-    for name, values in found.items():
-        table.add_row(Text(for_terminal(name), "cyan"), Text(for_terminal(tally(values))))
-    output().print(table)
+    print_columns([("--label", "classes (rows)"), *((n, tally(own)) for n, own in found.items())])
     say("Run this again with --label and one of these.")
 
 
@@ -71,6 +64,11 @@ def _conditions(where: list[str]) -> dict[str, list[str]]:
             raise UserError(f"--where takes COLUMN=VALUE, not {condition!r}.")
         conditions.setdefault(column.strip(), []).append(value)
     return conditions
+
+
+def _classes(given: list[str]) -> list[str]:
+    """Repeating the option allows labels that hold commas."""
+    return [label.strip() for label in (given[0].split(",") if len(given) == 1 else given)]
 
 
 def _start(keys: dict[str, Any], target: Path, force: bool) -> None:
@@ -108,14 +106,13 @@ def _start(keys: dict[str, Any], target: Path, force: bool) -> None:
 
 def command(
     data: Annotated[
-        Files, typer.Argument(help="A file, several to stack, or a folder of images.")
+        list[Path] | None,
+        typer.Argument(metavar="DATA", help="A file, several to stack, or a folder of images."),
     ] = None,
     label: Annotated[
         Text, Option(metavar="COLUMN", help="The classes. Without it, likely columns are listed.")
     ] = None,
-    annotations: Annotated[
-        Files, Option(metavar="FILE", help="A clinical table. May be repeated.")
-    ] = None,
+    annotations: Annotations = None,
     where: Annotated[
         Texts, Option(metavar="COLUMN=VALUE", help="Keep these rows. May be repeated.")
     ] = None,
@@ -131,12 +128,10 @@ def command(
         Texts, Option(metavar="WORD", help="Means a missing value. May be repeated.")
     ] = None,
     test: Annotated[Path | None, Option(metavar="DATA", help="A separate test cohort.")] = None,
-    id_: Annotated[Text, Option("--id", metavar="COLUMN", help="The sample ids.")] = None,
-    join: Annotated[
-        Texts, Option(metavar="COLUMN", help="What annotations are matched by.")
-    ] = None,
-    table: Annotated[Text, Option(metavar="NAME", help="The sheet, variable or layer.")] = None,
-    decimal: Annotated[Text, Option(metavar="point|comma", help="The decimal mark.")] = None,
+    id_: Id = None,
+    join: Join = None,
+    table: Sheet = None,
+    decimal: Decimal = None,
     example: Annotated[Text, Option(metavar="NAME", help="Copy a shipped config instead.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="The config to write.")] = None,
     force: Annotated[bool, Option("--force", help="Replace that file if it exists.")] = False,
@@ -158,8 +153,7 @@ def command(
             "annotations": annotations,
             "where": _conditions(where or []),
             "label": label,
-            # Repeating the option allows labels that hold commas.
-            "classes": classes[0].split(",") if classes and len(classes) == 1 else classes,
+            "classes": _classes(classes or []),
             "positive": positive,
             "group": group and {"column": group, "pattern": pattern},
             "batch": batch,

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from qbench.cli.console import confirm_remote, exit_on_mistake, output, say
+from qbench.cli.options import Annotations, Decimal, Id, Join, Sheet
 from qbench.errors import UserError
 from qbench.escape import as_csv, for_terminal
 
@@ -21,31 +22,19 @@ def _require_replaceable(out: Path) -> None:
 
 def command(
     file: Annotated[Path, Argument(metavar="FILE", help="A model from `qbench fit`.")],
-    data: Annotated[list[Path], Argument(metavar="DATA...", help="The new samples.")],
+    data: Annotated[list[Path], Argument(metavar="DATA", help="The new samples.")],
     out: Annotated[
         Path | None, Option(metavar="CSV", help="Where to write; standard output by default.")
     ] = None,
-    annotations: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="A table with more of the model's features.")
-    ] = None,
-    id_: Annotated[str | None, Option("--id", metavar="COLUMN", help="The sample ids.")] = None,
-    join: Annotated[
-        str | None, Option(metavar="COLUMN", help="What joins the annotations, if not the ids.")
-    ] = None,
-    table: Annotated[
-        str | None, Option(metavar="NAME", help="The sheet or object, if a file has several.")
-    ] = None,
-    decimal: Annotated[
-        str | None, Option(metavar="MARK", help="The decimal mark, if it is ambiguous.")
-    ] = None,
+    annotations: Annotations = None,
+    id_: Id = None,
+    join: Join = None,
+    table: Sheet = None,
+    decimal: Decimal = None,
     yes: Annotated[bool, Option("--yes", help="Send to a remote device without asking.")] = False,
 ) -> None:
     """Classify new samples with a saved model. Features are matched by name."""
     from qbench.atomic import write_atomically
-    from qbench.config.nodes import Node
-    from qbench.config.sections import validated
-    from qbench.data.shift import shift_warnings
-    from qbench.data.spec import DatasetSpec
     from qbench.data.unlabelled import load_unlabelled
     from qbench.models.final import load_model
     from qbench.resources import approve_remote
@@ -55,10 +44,9 @@ def command(
         if out and out.exists():
             _require_replaceable(out)
         model = load_model(file)
-        given = {"id": id_, "join": join, "table": table, "decimal": decimal}
-        keys = Node.of({key: value for key, value in given.items() if value}, "an option")
-        validated(DatasetSpec, keys, "options", as_text=True)
-        samples, X = load_unlabelled(data, model.recipe, annotations or [], **given)
+        samples, X = load_unlabelled(
+            data, model.recipe, annotations or [], id=id_, join=join, table=table, decimal=decimal
+        )
         remote = approved([model.remote_costs(len(X))], lambda cost: confirm_remote(cost, yes=yes))
         with approve_remote(file.with_name(f"{file.name}.jobs")) if remote else nullcontext():
             predictions = model.predict_features(X, samples)
@@ -67,7 +55,7 @@ def command(
             write_atomically(out, as_csv(predictions))
         else:
             output().out(for_terminal(as_csv(predictions)), end="")
-    for warning in shift_warnings(X, model.recipe):
+    for warning in model.warnings(X, samples):
         say(f"warning: {warning}", "yellow")
     counts = ", ".join(
         f"{n:,} {label}" for label, n in predictions.predicted.value_counts().items()

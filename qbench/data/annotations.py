@@ -21,6 +21,19 @@ def patient_of(sample: str) -> str:
     return found[1] if (found := _BARCODE.match(key)) else key
 
 
+def tissue_of(sample: str) -> str:
+    """`tumour` or `normal`, by the sample code in a TCGA barcode. Empty for any other id."""
+    found = _BARCODE.match(id_key(sample)) if sample[:4].lower() == "tcga" else None
+    return {"0": "tumour", "1": "normal"}.get(found[2][1], "") if found and found[2] else ""
+
+
+def mixed_tissues(samples: Sequence[str], labels: Sequence[object]) -> int:
+    """How many normal samples share their label with tumours, as when it is their patient's."""
+    tissues = list(zip(map(tissue_of, samples), labels, strict=True))
+    of_tumours = {label for tissue, label in tissues if tissue == "tumour"}
+    return sum(tissue == "normal" and label in of_tumours for tissue, label in tissues)
+
+
 def _rows(ids: Sequence[str], keys: Sequence[str]) -> Ints:
     """Each id's first row among `keys`, or −1. A barcode also matches its sample or its patient."""
     row_of = {id_key(key): row for row, key in reversed(list(enumerate(keys))) if key}

@@ -97,7 +97,11 @@ def _stacked(parts: Sequence[Cohort], label: str | None) -> Cohort:
         if label and first.columns.place(label) >= 0:
             part.find(label, "label")
     if not set(columns) - {label, first.id_name}:
-        raise UserError("the files have no feature in common.", key=("path",))
+        raise UserError(
+            "the files have no feature in common, so they cannot be stacked. A clinical table"
+            " belongs under `annotations` (--annotations).",
+            key=("path",),
+        )
     table = stacked([part.table for part in parts], columns, [own[common] for own in places])
     noted = list(dict.fromkeys(name for part in parts for name in part.notes.columns))
     places = [Columns(part.notes.columns).places(noted) for part in parts]

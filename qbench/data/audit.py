@@ -6,6 +6,7 @@ from math import lgamma, log
 import numpy as np
 
 from qbench.arrays import Floats, Ints
+from qbench.data.annotations import mixed_tissues
 from qbench.data.assemble import FILE_COLUMN
 from qbench.data.cohort import Cohort
 from qbench.data.dataset import Dataset, Finding
@@ -20,6 +21,7 @@ _ERRORS_ALLOWED = 0.05
 _CELLS_SORTED = 1_000_000
 _WIDE = 200
 _SHUFFLES = 199
+_CODES_FOR_MISSING = (-9999, -999, -99, 999, 9999)
 _NOTABLE_GAIN = 0.3  # of the way from chance to perfect
 
 
@@ -44,6 +46,31 @@ def _missing(X: Floats, whose: str) -> list[Finding]:
         f" {counted(int(gappy.sum()), 'feature')} missing, and imputed within each fold."
     )
     return [Finding(code="missing", text=text)]
+
+
+def _coded_blanks(dataset: Dataset) -> list[Finding]:
+    """Clinical tables write −999 and the like for a blank. Expression matrices do not."""
+    X = dataset.X if dataset.X.shape[1] <= _WIDE else dataset.X[:, :0]
+    found = []
+    for code in _CODES_FOR_MISSING:
+        for column in np.flatnonzero(np.equal(X, code).any(axis=0)):
+            others = X[~np.isin(X[:, column], _CODES_FOR_MISSING), column]
+            if not (others / code > 0.25).any():
+                found.append(f"{code} in {dataset.features[column]!r}")
+    text = (
+        f"Some values look like codes for a blank: {listing(found)}. They count as numbers unless"
+        " `missing` lists them."
+    )
+    return [Finding(code="coded_blanks", text=text, warning=True)] * bool(found)
+
+
+def _tissues(dataset: Dataset) -> list[Finding]:
+    count = mixed_tissues(dataset.samples, dataset.y.tolist())
+    text = (
+        f"By their TCGA barcodes, the classes mix tumours with {counted(count, 'normal sample')}."
+        " If the label describes the tumour, keep only tumours with `where`."
+    )
+    return [Finding(code="mixed_tissues", text=text, warning=True)] * bool(count)
 
 
 def _log_choose(n: int, k: int) -> float:
@@ -148,6 +175,7 @@ def audited(
     """Everything found, with the warnings last."""
     findings = [_sizes(dataset, "The cohort"), *so_far, *_missing(dataset.X, "")]
     findings += _giveaways(dataset) + _batches(dataset, cohort, spec)
+    findings += _coded_blanks(dataset) + _tissues(dataset)
     if dataset.test:
         findings.insert(1, _sizes(dataset.test, "The test cohort"))
         findings += _missing(dataset.test.X, "In the test cohort: ") + shift_findings(dataset)

@@ -8,7 +8,7 @@ import numpy as np
 from qbench.arrays import Bools, Floats, Ints
 from qbench.data.cohort import Cohort
 from qbench.data.table import Table, holds_word, places_of
-from qbench.data.words import BLANKS_AMONG_NUMBERS, label_key, number_of, unified
+from qbench.data.words import BLANKS_AMONG_NUMBERS, folded, label_key, number_of, unified
 from qbench.errors import UserError, listing
 from qbench.resources import allowance, in_threads
 
@@ -30,7 +30,7 @@ class Numbers:
         self._table, vocabulary = table, table.vocabulary
         self._values = np.array(vocabulary.values)
         self._codes = [code for code in map(number_of, missing) if not np.isnan(code)]
-        blanks = BLANKS_AMONG_NUMBERS | set(map(label_key, missing))
+        blanks = BLANKS_AMONG_NUMBERS | set(map(folded, missing))
         self._is_text = np.isnan(self._values)
         for place in np.flatnonzero(self._is_text):
             self._is_text[place] = vocabulary.words[place].casefold() not in blanks
@@ -137,7 +137,8 @@ class Encoding:
         for name in self.levels.keys() & set(sources):
             levels = [label_key(level) for level in self.levels[name]]
             typed = unified(cohort.text(cohort.find(name)), self.missing)
-            keys = np.array([label_key(value) for value in typed])
+            key_of = {value: label_key(value) for value in set(typed)}
+            keys = np.array([key_of[value] for value in typed])
             known = np.isin(keys, levels)
             if (new := ~known & (keys != "")).sum() > max(1, known.sum()):
                 raise UserError(

@@ -20,7 +20,7 @@ from qbench.errors import UserError, listing
 MOST_LEVELS = 30
 MOST_NAMED_LEVELS = 1000
 _REASONS = {
-    "id_like": "since they look like ids or free text",
+    "id_like": "since they look like ids or free text, unless `features` names them",
     "not_numbers": "since their numbers come with units or other text, or are dates",
     "constant": "since they are constant",
     "mostly_missing": "since too many of their values are missing (see `max_missing`)",

@@ -50,6 +50,12 @@ class Relatives:
             by_column.append(group_keys(side.cohort, side.spec, group) if group else nothing)
             ids = None if side.cohort.table.image_size else side.cohort.ids  # just file names
             by_id.append(list(map(patient_of, ids or nothing)))
+        if self.column and not self._ungrouped and (blank := by_column[0].count("")):
+            text = (
+                f"{self.column!r} is blank in {counted(blank, 'row')}. A split may part such a row"
+                " from its patient's others, so fill it in, as below merged cells."
+            )
+            self._note("blank_groups", text, warning=True)
         one_file = len({(side.spec.path, side.spec.table) for side in self._sides}) == 1
         told, own = self._sides[0].spec.group, self._groupings[0]
         guessed = own and own.pattern and not (told and told.pattern)

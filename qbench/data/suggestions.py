@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from qbench.data.annotations import mixed_tissues, tissue_of
 from qbench.data.assemble import HEADER
 from qbench.data.cohort import Cohort
 from qbench.data.encoding import chunks_of
 from qbench.data.labels import filtered, labelled, obvious_positive
 from qbench.data.spec import DatasetSpec
 from qbench.data.words import unified
+from qbench.errors import listing
 
 FEWEST_ROWS = 3  # of a class: fewer cannot fill nested folds
 _MOST_CLASSES = 12
@@ -25,6 +27,8 @@ _HEALTHY = re.compile(
     r"(?<![a-z])(normal|control|ctrl|healthy|benign|negative|neg|no|non|not|absent|m0|n0)(?![a-z])",
     re.IGNORECASE,
 )
+_SAMPLE_TYPE = re.compile(r"^(sample|tissue).type", re.IGNORECASE)
+_UNASSESSED = re.compile(r"[cp]?[tnmg]x|unknown|not (reported|available)", re.IGNORECASE)
 
 
 def _candidates(cohort: Cohort, spec: DatasetSpec) -> list[int]:
@@ -62,14 +66,32 @@ def likely_labels(cohort: Cohort, spec: DatasetSpec) -> dict[str, list[str]]:
     return {name: found[name] for name in sorted(found, key=unlikeliness)}
 
 
+def _tumours_only(cohort: Cohort, spec: DatasetSpec) -> dict[str, tuple[str, ...]]:
+    """A `where` for a label such as stage, which TCGA gives to a patient's normal tissue too."""
+    kept = labelled(cohort, spec)
+    if mixed_tissues(kept.cohort.samples, kept.labels):
+        tissues = list(map(tissue_of, kept.cohort.samples))
+        for name in filter(_SAMPLE_TYPE.search, cohort.notes.columns):
+            types = list(zip(kept.cohort.values(name, spec.missing), tissues, strict=True))
+            tumours = Counter(value for value, tissue in types if value and tissue == "tumour")
+            if tumours and not any(value in tumours for value, own in types if own == "normal"):
+                return {name: (tumours.most_common(1)[0][0],)}
+    return {}
+
+
 def completed(cohort: Cohort, spec: DatasetSpec) -> tuple[DatasetSpec, dict[str, str]]:
-    """With `classes` and `positive` where a run needs them, and the reason for each guess."""
-    counts, reasons = Counter(labelled(cohort, spec).labels), {}
-    usable = sorted(label for label in counts if counts[label] >= FEWEST_ROWS)
-    if not spec.classes and 2 <= len(usable) < len(counts):
+    """With `where`, `classes` and `positive` where a run needs them, and why each was guessed."""
+    reasons = {}
+    if not spec.where and (where := _tumours_only(cohort, spec)):
+        spec = spec.model_copy(update={"where": where})
+        reasons["where"] = "normal samples carry their patient's label, so they are left out"
+    counts = Counter(labelled(cohort, spec).labels)
+    unusable = {label: "not assessed" for label in counts if _UNASSESSED.fullmatch(label)}
+    unusable |= {label: "too rare" for label in counts if counts[label] < FEWEST_ROWS}
+    if not spec.classes and unusable and len(usable := sorted(counts.keys() - unusable)) >= 2:
         spec = spec.model_copy(update={"classes": {label: (label,) for label in usable}})
         counts = Counter({label: counts[label] for label in usable})
-        reasons["classes"] = f"the others have fewer than {FEWEST_ROWS} rows"
+        reasons["classes"] = f"without {listing(f'{c} ({why})' for c, why in unusable.items())}"
     if len(counts) == 2 and not spec.positive and not obvious_positive(set(counts)):
         ill = [label for label in counts if not _HEALTHY.search(label)]
         by_name = len(ill) == 1

@@ -41,6 +41,8 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
+_WHOLE = re.compile(r"\+?(-?(?:0|[1-9]\d*))([.,]0*)?")
+_GENOTYPE = re.compile(r"([a-hj-z])\1")  # II is a stage
 _PLAIN = {
     ".": str.maketrans("", "", ", '’"),
     ",": str.maketrans(",", ".", ". '’"),
@@ -59,7 +61,8 @@ def folded(text: str) -> str:
 
 def id_key(text: str) -> str:
     """Equal for names that R or a spreadsheet has respelt: `TCGA.A3.01` and `tcga-a3-01`."""
-    return re.sub(r"^x(?=\d)", "", re.sub(r"[-._ ]", "-", folded(text)))
+    key = folded(text).replace(".", "-").replace("_", "-").replace(" ", "-")
+    return key.removeprefix("x") if key[1:2].isdecimal() else key
 
 
 def number_of(word: str, decimal: str = ".") -> float:
@@ -76,10 +79,11 @@ def spelt(number: float) -> str:
 
 
 def label_key(text: str) -> str:
-    """Equal for `Tumor` and `tumor `, and for 1, +1 and 1.0. But 01 is a label of its own."""
-    text = folded(text)
-    plain = re.fullmatch(r"\+?(-?(?:0|[1-9]\d*))([.,]0*)?", text)
-    return plain[1] if plain else text
+    """Equal for `Tumor` and `tumor `, and for 1, +1 and 1.0, but not for 01, nor `Aa` and `aa`."""
+    key = folded(text)
+    if _GENOTYPE.fullmatch(key):
+        return text.strip()
+    return whole[1] if (whole := _WHOLE.fullmatch(key)) else key
 
 
 def unified(texts: Sequence[str], missing: Iterable[str] = ()) -> list[str]:

@@ -17,7 +17,7 @@ from qbench import registry
 from qbench.arrays import Floats
 from qbench.atomic import write_atomically
 from qbench.data.shift import shift_warnings
-from qbench.data.unlabelled import load_unlabelled
+from qbench.data.unlabelled import blank_warnings, load_unlabelled
 from qbench.errors import UserError
 from qbench.evaluation.pipeline import classify
 from qbench.forecast import Cost, Shape
@@ -58,13 +58,25 @@ class FinalModel:
             columns |= {f"p_{c}": p for c, p in zip(self.classes, probabilities.T, strict=True)}
         return pd.DataFrame(columns)
 
-    def predict(self, *data: Path | str, annotations: Sequence[Path | str] = ()) -> pd.DataFrame:
-        """The same for the samples of a file, whose features are matched by name."""
-        paths, others = [Path(path) for path in data], [Path(path) for path in annotations]
-        samples, X = load_unlabelled(paths, self.recipe, others)
-        for warning in shift_warnings(X, self.recipe):
+    def predict(
+        self, *data: Path | str | pd.DataFrame, annotations: Sequence[Path | str] = (), **keys: str
+    ) -> pd.DataFrame:
+        """The same for the samples of files or of a DataFrame, whose features are matched by name.
+
+        `keys` say how to read them, as under `dataset`: `id`, `join`, `table` and `decimal`.
+        """
+        frames = [each for each in data if isinstance(each, pd.DataFrame)]
+        if not data or (frames and (len(data) > 1 or annotations)):
+            raise UserError("predict takes files with their annotations, or one DataFrame.")
+        source = frames[0] if frames else [Path(path) for path in data]
+        samples, X = load_unlabelled(source, self.recipe, list(map(Path, annotations)), **keys)
+        for warning in self.warnings(X, samples):
             warn(warning, stacklevel=2)
         return self.predict_features(X, samples)
+
+    def warnings(self, X: Floats, samples: Sequence[str]) -> list[str]:
+        """Why the predictions for these samples may not be trusted."""
+        return shift_warnings(X, self.recipe) + blank_warnings(X, samples, self.recipe["features"])
 
     def remote_costs(self, rows: int) -> dict[str, Cost]:
         """What predicting so many rows would send to each paid device."""

@@ -112,3 +112,10 @@ def test_a_plugin_that_cannot_load_explains_itself(run, cohort, config, monkeypa
 def test_help_imports_nothing_heavy():
     script = "import sys, qbench.cli; print({'numpy', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_listings_are_tidy(cli):
+    for arguments in ["list"], ["list", "readers"], ["list", "qsvc"], ["fit", "--help"]:
+        shown = cli(*arguments).stdout
+        assert " \n" not in shown and "<bool>" not in shown and "…" not in shown
+    assert ".ods .xls .xlsm .xlsx  A workbook" in cli("list", "readers").stdout

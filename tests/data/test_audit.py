@@ -130,3 +130,28 @@ def test_another_mix_of_classes_is_no_shift(load, workdir, found):
 
     separated([0] * 4 + [1] * 36, 1).to_csv(workdir / "other.csv", index=False)
     assert "shift" not in found(load(separated([0] * 54 + [1] * 6, 0), test="other.csv"))
+
+
+def test_codes_for_a_blank_are_named_and_ordinary_values_are_not(load, found):
+    ages = 20.0 + np.arange(60) * 7 % 41
+    data = noise(age=np.r_[-999, 999, ages[2:]], count=np.r_[999, ages[1:] * 20])
+    text = found(load(data))["coded_blanks"].text
+    assert "-999 in 'age', 999 in 'age'." in text and "'count'" not in text.split(".")[0]
+    assert "coded_blanks" not in found(load(data, missing=["-999", "999"]))
+
+
+def test_rows_without_their_patient_are_named(load, found):
+    merged_cells = ["" if row % 2 else f"P{row}" for row in range(60)]
+    assert "blank in 30 rows" in found(load(noise(patient=merged_cells)))["blank_groups"].text
+
+
+def test_normal_tissue_under_a_tumours_label_is_named(load, found):
+    ids = [f"TCGA-AB-{row // 2:04}-{'11' if row % 2 else '01'}A" for row in range(60)]
+    assert "mixed_tissues" not in found(load(noise(id=ids)))
+    by_patient = noise(id=ids, y=np.arange(60) // 2 % 2)
+    assert "30 normal samples" in found(load(by_patient))["mixed_tissues"].text
+
+
+def test_genotypes_differ_by_case(load):
+    dataset = load(noise(snp=["AA", "Aa", "aa"] * 20, stage=["II", "ii", "I"] * 20))
+    assert dataset.features[5:] == ("snp=AA", "snp=Aa", "snp=aa", "stage=II")

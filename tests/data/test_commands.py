@@ -127,3 +127,19 @@ def test_from_a_xena_download_to_predictions(cli, real_data):
 def test_the_shipped_cohorts_pass_the_check(cli, real_data, name):
     result = cli("check", examples()[name])
     assert result.exit_code == 0 and "QSVC" in result.stdout
+
+
+def test_init_leaves_out_normal_tissue_and_unassessed_stages(cli, real_data):
+    folder = real_data / "kirc_xena"
+    files = folder / "miRNA_HiSeq_gene.gz", folder / "KIRC_clinicalMatrix.gz"
+    assert "--annotations" in cli("init", *files).stderr
+    result = cli("init", files[0], "--annotations", files[1], "--label", "pathologic_M")
+    assert "169 of class M0, 40 of class M1 (positive)." in result.stderr
+    result = cli("init", files[0], "--annotations", files[1], "--label", "sample_type", "--force")
+    assert "where" not in written("miRNA_HiSeq_gene.yaml")["dataset"] and result.exit_code == 0
+
+
+def test_classes_may_be_listed_with_spaces(cli, cohort):
+    cohort((9, 9, 9))
+    cli("init", "cohort.csv", "--label", "y", "--classes", "0, 1")
+    assert written()["dataset"]["classes"] == ["0", "1"]

@@ -2,6 +2,7 @@
 
 import gzip
 import warnings
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -198,3 +199,14 @@ def test_a_huge_or_broken_image_is_named(load, scans):
     (scans / "ill/huge.png").write_bytes((scans / "ill/00.png").read_bytes()[:99])
     with pytest.raises(UserError, match=r"cannot read the image .*huge\.png"):
         load(name="scans")
+
+
+@pytest.mark.parametrize("name", ["table.xls", "table.ods", "text.xls"])
+def test_other_workbooks_and_text_that_is_named_like_one(load, name):
+    if name == "text.xls":
+        content = TABLE.to_csv(sep="\t")
+    else:
+        content = (Path(__file__).parent / "workbooks" / name).read_bytes()
+    dataset = load(content, name=name, positive="yes")
+    np.testing.assert_array_equal(dataset.X, X)
+    assert dataset.samples == tuple(TABLE.index) and list(dataset.y) == [0, 1, 0, 1]

@@ -172,3 +172,27 @@ def test_whatever_the_csv_module_writes_is_read_back(
     for column in 1, 2:
         read = [float(text.replace(",", ".") or "nan") for text in table.text(column)]
         np.testing.assert_array_equal(read, np.array([row[column] for row in rows], float))
+
+
+@pytest.mark.parametrize(
+    ("separator", "cell", "mark"), [("\t", "1,125", "comma"), (";", "1.125", "point")]
+)
+def test_an_ambiguous_number_below_the_first_rows_is_not_guessed(load, separator, cell, mark):
+    rows = [["a", "y"], *([str(n % 17), str(n % 2)] for n in range(300)), [cell, "1"]]
+    text = "\n".join(map(separator.join, rows))
+    with pytest.raises(UserError, match="may mean"):
+        load(text)
+    assert load(text, decimal=mark).X[-1, 0] == 1.125
+    settled = text + f"\n{'2.5' if mark == 'comma' else '2,5'}{separator}0"
+    assert load(settled).X[-2:, 0].tolist() == [1125, 2.5]
+
+
+def test_a_comma_in_the_title_and_in_every_label_is_no_separator(load):
+    rows = [f"{label}, prior\t{n}.5\t{n * n}" for n, label in enumerate(["Yes", "No"] * 2)]
+    text = "\n".join(["Table S1, two genes", "y\ta\tb", *rows])
+    assert load(text, positive="Yes, prior").features == ("a", "b")
+
+
+def test_lines_keep_their_numbers_after_many_empty_ones(load):
+    with pytest.raises(UserError, match="line 503:"):
+        load("a,y\n1.5,0\n" + "\n" * 500 + "2.5,1,7,7\n" + "3.5,1\n" * 3)

@@ -24,7 +24,8 @@ QUICK = {
 SCORE_ALL = """
 import json, sys, pathlib, qbench
 files = pathlib.Path().glob("*.qbench")
-print(json.dumps({f.stem: qbench.load_model(f).predict("shuffled.csv").score.tolist() for f in files}))
+scores = {f.stem: qbench.load_model(f).predict("shuffled.csv").score.tolist() for f in files}
+print(json.dumps(scores))
 """
 
 
@@ -122,7 +123,9 @@ def test_loading_unpickles_nothing(saved):
     pickled = io.BytesIO()
     np.save(pickled, np.array([{}], dtype=object))
     with pytest.raises(UserError, match="allow_pickle"):
-        load_model(rewritten(saved, lambda _, members: members.update({"0.npy": pickled.getvalue()})))
+        load_model(
+            rewritten(saved, lambda _, members: members.update({"0.npy": pickled.getvalue()}))
+        )
 
 
 def test_a_truncated_model(saved, cli):
@@ -159,3 +162,19 @@ def test_models_of_format_1_still_give_their_scores():
         model = load_model(FIXTURE / f"{name}.qbench")
         X = load_breast_cancer(as_frame=True).data[model.recipe["features"]][::30].to_numpy()
         np.testing.assert_allclose(model.predict_features(X).score, scores, atol=1e-6, err_msg=name)
+
+
+def test_a_dataframe_is_predicted_like_its_file(saved):
+    model, frame = load_model(saved), pd.read_csv("cohort.csv")
+    predicted = model.predict(frame.iloc[:, ::-1].rename(index="S{}".format))
+    np.testing.assert_allclose(predicted.score, model.predict("cohort.csv").score)
+    assert predicted["sample"][1] == "S1"
+
+
+def test_scores_that_rest_on_imputed_values_are_named(saved, cli):
+    frame = pd.read_csv("cohort.csv")
+    frame.assign(f1=np.nan).to_csv("column.csv", index=False)
+    assert "every sample, and imputed: 'f1'" in cli("predict", saved, "column.csv").stderr
+    frame.loc[4, ["f0", "f1", "f2"]] = np.nan
+    with pytest.warns(UserWarning, match="1 sample, whose scores say little: 5"):
+        load_model(saved).predict(frame)

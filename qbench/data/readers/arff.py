@@ -16,7 +16,7 @@ _INTEGER = re.compile(r"^(\s*@attribute\s.*\s)integer\s*$", re.IGNORECASE)
 def read(path: Path, options: Options) -> Table:
     """ARFF, dense or sparse. A last attribute that is nominal is the label by default."""
     # To Weka `integer` is just `numeric`, where the library would cut 1.5 down to 1.
-    lines = (_INTEGER.sub(r"\1numeric", line) for line in lines_of(path))
+    lines = (_INTEGER.sub(r"\1numeric", line) for _, line in lines_of(path))
     found = arff.load(lines, return_type=arff.DENSE_GEN)
     names, kinds = zip(*found["attributes"], strict=True)
     numeric = np.array([kind in ("NUMERIC", "REAL") for kind in kinds])

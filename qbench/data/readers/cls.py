@@ -12,7 +12,7 @@ LABEL = "class"
 
 def read(path: Path, options: Options) -> Table:
     """CLS: one column, `class`, in the order of the matrix's samples."""
-    lines = [line.strip() for line in lines_of(path) if line.strip()]
+    lines = [line.strip() for _, line in lines_of(path) if line.strip()]
     sizes = lines[0].split() if lines else []
     if len(lines) < 3 or len(sizes) < 2 or not sizes[0].isdecimal() or lines[1][0] != "#":
         raise UserError(

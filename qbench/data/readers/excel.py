@@ -8,12 +8,14 @@ import numpy as np
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from qbench.data.files import Options, chosen_table, require_modest_expansion
+from qbench.data.readers import text
 from qbench.data.readers.layout import FIRST_ROWS, decimal_of, header_of, is_rule, trimmed
 from qbench.data.table import Table, Vocabulary, cells_of, require_room, text_of
 
 _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _PYTHON_OVERHEAD = 4  # cells pass through Python objects
 _MINOR_SHARE = 0.1
+_SIGNATURES = (b"PK", b"\xd0\xcf")
 
 
 def _require_modest(path: Path) -> None:
@@ -31,6 +33,11 @@ def _require_modest(path: Path) -> None:
 
 def read(path: Path, options: Options) -> Table:
     """A workbook's sheet: the one that `table` names, or the only large one."""
+    with path.open("rb") as file:
+        if (
+            file.read(2) not in _SIGNATURES
+        ):  # sequencing services call their tab-separated text .xls
+            return text.read(path, options)
     if zipfile.is_zipfile(path):
         _require_modest(path)
     with CalamineWorkbook.from_path(path) as book:

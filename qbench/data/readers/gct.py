@@ -20,7 +20,7 @@ def _classes_beside(path: Path, samples: int) -> Table | None:
 
 def read(path: Path, options: Options) -> Table:
     """GCT 1.2 or 1.3, with the classes of a CLS file of the same name beside it."""
-    lines = enumerate(lines_of(path), 1)
+    lines = lines_of(path)
     version, sizes = (next(lines, (0, ""))[1].split() for _ in range(2))
     if version not in (["#1.2"], ["#1.3"]) or len(sizes) != (2 if version == ["#1.2"] else 4):
         raise UserError(f"{path} is no GCT file, which begins with #1.2 or #1.3 and then its size.")

@@ -100,12 +100,25 @@ def decimal_of(path: Path, rows: Sequence[Sequence[str]], given: str | None, usu
     if point != comma:
         return "." if len(point) >= len(comma) else ","
     if open_cells := sorted(cell for cell in point if usual not in cell):
-        cell = open_cells[0]
-        raise UserError(
-            f"in {path}, {cell} may mean {number_of(cell):g} or {number_of(cell, ','):g}, and no"
-            " other number settles it. Set `decimal: point` or `decimal: comma`."
-        )
+        raise _ambiguous(path, open_cells[0])
     return usual
+
+
+def _ambiguous(path: Path, cell: str) -> UserError:
+    return UserError(
+        f"in {path}, {cell} may mean {number_of(cell):g} or {number_of(cell, ','):g}, and no"
+        " other number settles it. Set `decimal: point` or `decimal: comma`."
+    )
+
+
+def require_settled_mark(path: Path, table: Table, decimal: str) -> None:
+    """The mark came from the first rows. If those were whole, 1,125 further down is still open."""
+    other, vocabulary = "," if decimal == "." else ".", table.vocabulary
+    read = zip(vocabulary.words, vocabulary.values, strict=True)
+    marked = [word for word, value in read if not isnan(value) and ("," in word or "." in word)]
+    settling = (decimal in word or isnan(number_of(word, other)) for word in marked)
+    if marked and not any(settling) and not any((row % 1 > 0).any() for row in table.cells):
+        raise _ambiguous(path, marked[0])
 
 
 def trimmed(table: Table) -> Table:

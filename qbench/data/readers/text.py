@@ -17,6 +17,7 @@ from qbench.data.readers.layout import (
     header_of,
     is_comment,
     is_rule,
+    require_settled_mark,
     trimmed,
 )
 from qbench.data.readers.lines import lines_of
@@ -34,7 +35,11 @@ def _split(lines: Iterator[str] | Sequence[str], separator: str) -> Iterator[lis
 
 
 def _separator(lines: Sequence[str]) -> str:
-    """The one under which most lines have the same number of cells."""
+    """The one under which most lines have the same number of cells.
+
+    csv.Sniffer is misled by titles and decimal commas. CleverCSV takes seconds on wide lines, and
+    errs if they are cut short.
+    """
     if told := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):
         return told[1]
     lines = [line for line in lines if not is_comment(line)] or lines
@@ -48,8 +53,9 @@ def _separator(lines: Sequence[str]) -> str:
         except csv.Error:  # a cell as long as a whole line
             return 0
         width, count = max(widths.items(), key=lambda item: item[::-1])
+        short_header = width > 2 and widths[width - 1] > 0  # as R writes it
         # Spaces also occur within cells, so they must be clearly the best.
-        return (count + widths[width - 1] / 2) * (width > 1) * (0.6 if separator == " " else 1)
+        return (count + short_header / 2) * (width > 1) * (0.6 if separator == " " else 1)
 
     return max(_SEPARATORS, key=agreement)
 
@@ -129,17 +135,21 @@ def table_of(path: Path, lines: Numbered, options: Options, separator: str | Non
     below = rows[header.row + 1 :]
     if any(QUOTED_SEPARATOR in record for _, record in first):
         below = [[cell.replace(QUOTED_SEPARATOR, separator) for cell in row] for row in below]
-    decimal = decimal_of(path, below, options.decimal, "," if separator == ";" else ".")
+    usual = "," if separator == ";" else "."
+    decimal = decimal_of(path, below, options.decimal, usual)
     body = _even(path, chain(first[header.row + 1 :], records), separator, len(names))
     as_typed = np.array([name in options.as_typed for name in names])
     as_typed[0] = True  # it may hold ids, such as 1.10
     cells, vocabulary = cells_of_lines(path, body, Dialect(separator, decimal, as_typed))
-    return trimmed(Table(columns=names, cells=cells, vocabulary=vocabulary))
+    table = trimmed(Table(columns=names, cells=cells, vocabulary=vocabulary))
+    if not options.decimal:
+        require_settled_mark(path, table, decimal)
+    return table
 
 
 def read(path: Path, options: Options) -> Table:
     """Delimited text, compressed or not: CSV, TSV, and GEO, Xena and cBioPortal matrices."""
-    lines = enumerate(lines_of(path), 1)
+    lines = lines_of(path)
     opening = _first(lines)
     if any(line.startswith(("!Series_", "!Sample_")) for _, line in opening):
         from qbench.data.readers.geo import series_of
