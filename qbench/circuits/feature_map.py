@@ -42,10 +42,14 @@ class FeatureMap:
 def build_feature_map(choice: Any, n_features: int, **options: Any) -> FeatureMap:
     """The map that `choice` names, given those of a stage's `options` that it takes.
 
-    `choice` may also be a ready FeatureMap or a Qiskit circuit.
+    `choice` may also be a ready FeatureMap or a Qiskit circuit. `entanglement: none` applies to
+    every map.
     """
-    if isinstance(choice, FeatureMap):
-        return choice
+    built = choice if isinstance(choice, FeatureMap) else _chosen(choice, n_features, options)
+    return _unentangled(built) if options.get("entanglement") == "none" else built
+
+
+def _chosen(choice: Any, n_features: int, options: dict[str, Any]) -> FeatureMap:
     if not isinstance(choice, str | Mapping):
         choice = {"name": "qasm", "source": qasm_source(choice)}
     name, own_options = registry.name_and_parameters(choice)
@@ -60,3 +64,15 @@ def build_feature_map(choice: Any, n_features: int, **options: Any) -> FeatureMa
 def _build(name: str, n_features: int, options_json: str) -> FeatureMap:
     factory, options = registry.load("feature_map", name), json.loads(options_json)
     return factory(n_features, **{key: checked(factory, key, options[key]) for key in options})
+
+
+@lru_cache(maxsize=64)
+def _unentangled(feature_map: FeatureMap) -> FeatureMap:
+    """The same map without its gates on two qubits or more."""
+    layers = feature_map.circuit.layers
+    kept = tuple(layer for layer in layers if all(len(qubits) == 1 for qubits in layer.targets))
+    if len(kept) == len(layers):
+        return feature_map
+    circuit = Circuit(feature_map.circuit.n_qubits, kept)
+    used = circuit.n_angles
+    return FeatureMap(circuit, lambda X: np.ascontiguousarray(feature_map.angles(X)[:, :used]))

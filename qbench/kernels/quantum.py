@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from qbench import registry
 from qbench.arrays import Floats
 from qbench.backends.base import Backend
-from qbench.circuits.ablation import unentangled
 from qbench.circuits.feature_map import FeatureMap, build_feature_map
 from qbench.circuits.layouts import Entanglement
 from qbench.circuits.pauli import DataMap, Paulis, Reps
@@ -83,7 +82,7 @@ class QuantumKernel:
 
     def encoding(self, n_features: int) -> FeatureMap:
         """The feature map for rows of this width."""
-        feature_map = build_feature_map(
+        return build_feature_map(
             self.feature_map,
             n_features,
             reps=self.reps,
@@ -92,7 +91,6 @@ class QuantumKernel:
             data_map=self.data_map,
             gamma=self.gamma if self.data_map == "gaussian" else None,
         )
-        return unentangled(feature_map) if self.entanglement == "none" else feature_map
 
     def simulated(self) -> "QuantumKernel":
         """The same kernel, exact and free of charge."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -101,12 +101,18 @@ class Stage(BaseEstimator):
     def training_features(self, X: ArrayLike, **options: Any) -> Floats:
         """Begin an unsupervised `fit`."""
         self.check_parameters()
-        return validate_data(self, X, dtype=np.float64, **options)
+        if not self._is_ready(X):
+            return validate_data(self, X, dtype=np.float64, **options)
+        self.n_features_in_ = X.shape[1]
+        return X
 
     def training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Ints]:
         """Begin a supervised `fit`: sets `classes_`, and returns labels as indices into it."""
-        self.check_parameters()
-        features, labels = validate_data(self, X, y, dtype=np.float64)
+        if self._is_ready(X) and isinstance(y, np.ndarray) and y.shape == X.shape[:1]:
+            features, labels = self.training_features(X), y
+        else:
+            self.check_parameters()
+            features, labels = validate_data(self, X, y, dtype=np.float64)
         if labels.dtype.kind != "i":
             check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
@@ -118,7 +124,15 @@ class Stage(BaseEstimator):
         """Begin `transform` or `predict`."""
         if not hasattr(self, "n_features_in_"):
             check_is_fitted(self)
+        if self._is_ready(X) and X.shape[1] == getattr(self, "n_features_in_", None):
+            return X
         return validate_data(self, X, dtype=np.float64, reset=False, **options)
+
+    def _is_ready(self, X: ArrayLike) -> TypeGuard[Floats]:
+        """Whether scikit-learn's checks, which cost more than a small fit, would change nothing."""
+        is_matrix = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
+        named = hasattr(self, "feature_names_in_")
+        return is_matrix and not named and get_config()["assume_finite"]
 
 
 class MarginClassifier(ClassifierMixin, Stage):

@@ -1,5 +1,6 @@
 """How a quantum classifier's rows become the inputs of its feature map."""
 
+import warnings
 from copy import copy
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -47,6 +48,10 @@ class EncodingStage(Stage):
 
     def fit_inputs(self, X: Floats) -> Floats:
         """Set `scaler_`, `gamma_`, `bandwidth_` and `seed_`, and return the rows' inputs."""
+        if self.gamma != "scale" and self.data_map != "gaussian":
+            warnings.warn("gamma does nothing without `data_map: gaussian`", stacklevel=2)
+        if self.kernel_median and self.bandwidth != "auto":
+            warnings.warn("kernel_median does nothing once `bandwidth` is set", stacklevel=2)
         # Drawn once, so that a fitted model with shots gives a row the same score every time.
         unseeded = self.random_state is None
         self.seed_ = int(np.random.default_rng().integers(2**31)) if unseeded else self.random_state

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
+from sklearn import config_context
 
 from qbench import NQE, QBM, QNN, QSVC, QuantumKernel
 from qbench.errors import UserError
@@ -76,3 +77,31 @@ def test_bins_follow_mean_ranks(rows):
     values = np.random.default_rng(0).normal(size=(rows, 40)).round(1)
     expected = ((rankdata(values, axis=0) - 0.5) * 10 / rows).astype(int)
     np.testing.assert_array_equal(binned(values, 10), expected)
+
+
+@pytest.mark.parametrize("stage", [SVC(), QSVC(), KNN()])
+def test_a_large_offset_changes_no_prediction(stage):
+    expected = stage.fit(X, y).predict(X)
+    np.testing.assert_array_equal(stage.fit(X + 1e8, y).predict(X + 1e8), expected)
+
+
+@pytest.mark.parametrize("stage", [QSVC(gamma=3), QNN(bandwidth=1, kernel_median=0.3, steps=1)])
+def test_a_parameter_that_changes_nothing_is_named(stage):
+    with pytest.warns(UserWarning, match="does nothing"):
+        stage.fit(X, y)
+
+
+def test_nqe_trains_the_ablated_circuit_of_any_map():
+    nqe = NQE(feature_map="amplitude", entanglement="none", steps=2).fit(X, y)
+    layers = nqe.circuits(3)["feature_map"].layers
+    assert {len(qubits) for layer in layers for qubits in layer.targets} == {1}
+
+
+def test_trusting_the_values_skips_no_check_of_shapes():
+    with config_context(assume_finite=True):
+        model = SVC().fit(X, y)
+        with pytest.raises(ValueError, match="expecting 3 features"):
+            model.predict(X[:, :2])
+        with pytest.raises(ValueError, match="inconsistent numbers of samples"):
+            SVC().fit(X, y[:-1])
+    np.testing.assert_array_equal(model.decision_function(X), SVC().fit(X, y).decision_function(X))

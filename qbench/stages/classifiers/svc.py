@@ -29,13 +29,18 @@ class ClassicalGram(Stage):
 
     def fit_transform(self, X: Floats, y: object = None) -> Floats:
         self.gamma_ = inverse_variance(X) if self.gamma == "scale" else self.gamma
-        self.rows_ = X.copy() if X.flags.writeable else X  # the caller may change it later
-        return self.transform(self.rows_)
+        # Far from the origin, the terms of a squared distance would cancel to rounding noise.
+        self.centre_ = X.mean(axis=0) * (self.kernel == "rbf")
+        self.rows_ = X - self.centre_
+        return self._kernel(self.rows_)
 
     def found_value(self, parameter: str, X: Floats) -> float:
         return inverse_variance(X)
 
     def transform(self, X: Floats) -> Floats:
+        return self._kernel(X - self.centre_)
+
+    def _kernel(self, X: Floats) -> Floats:
         gram = X @ self.rows_.T
         if self.kernel == "linear":
             return gram
