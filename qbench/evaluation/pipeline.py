@@ -12,10 +12,12 @@ from sklearn.base import BaseEstimator
 
 from qbench.arrays import Floats, Ints
 from qbench.digest import canonical
+from qbench.errors import UserError
 from qbench.evaluation.metrics import Predictions
 from qbench.evaluation.model import Model, Relative
 from qbench.parameters import parameters_of
 from qbench.stages.base import SYNTHETIC, MarginClassifier, Rows, hook
+from qbench.stages.classifiers.votes import VotingClassifier
 
 
 class StageFailed(Exception):
@@ -84,6 +86,8 @@ def _watching(stage: str, notes: list[str]) -> Iterator[None]:
         warnings.simplefilter("ignore", DeprecationWarning)
         try:
             yield
+        except UserError as error:
+            raise StageFailed(f"{stage}: {error}") from error
         except Exception as error:
             raise StageFailed(f"{stage}: {type(error).__name__}: {error}") from error
     notes += [str(warning.message).strip().partition("\n")[0] for warning in caught]
@@ -110,13 +114,17 @@ def _resampled(sampler: Any, rows: Rows) -> Rows:
 
 
 def _outputs(classifier: Any, X: Floats) -> tuple[Any, Any, Any]:
+    chances: Any
     if isinstance(classifier, MarginClassifier):  # one pass, since circuits may be paid for
         margins = classifier.decision_function(X)
         chances = classifier.probabilities_of(margins)
         if chances is not None or not hasattr(classifier, "predict_proba"):
             return classifier.labels_of(margins), margins, chances
-    predicted = np.asarray(classifier.predict(X), dtype=int)
     chances = classifier.predict_proba(X) if hasattr(classifier, "predict_proba") else None
+    if isinstance(classifier, VotingClassifier):  # its `predict` would count the votes again
+        predicted = classifier.classes_[chances.argmax(axis=1)]
+    else:
+        predicted = np.asarray(classifier.predict(X), dtype=int)
     if hasattr(classifier, "decision_function"):
         return predicted, classifier.decision_function(X), chances
     table = np.eye(len(classifier.classes_))[predicted] if chances is None else chances

@@ -171,7 +171,9 @@ class OuterFold:
         for search, _ in work:
             criterion = search.model.select_by
             if not search.failure and all(isnan(means[criterion]) for _, means in search.tried):
-                search.failure = Failure(f"{criterion} is undefined for every candidate.")
+                search.failure = Failure(
+                    f"{criterion} is undefined for every candidate. `select_by: mcc` never is."
+                )
 
     def _validate(self, trials: list[_Trial]) -> None:
         """Score trials that share their widened stages."""

@@ -1,5 +1,6 @@
 """The first thing that a worker process runs. It imports nothing heavy, so as to act at once."""
 
+import gc
 import os
 import signal
 import threading
@@ -15,5 +16,6 @@ def follow_parent(lifeline: Connection) -> None:
             lifeline.recv()
         os._exit(1)
 
+    gc.set_threshold(20_000)  # or it scans the libraries for cycles over and over as they load
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -29,6 +29,10 @@ class Options:
     cluster: str | None = None
     afresh: bool = False  # discard this plan's stored results first
 
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.jobs < 1:
+            raise UserError(f"jobs should be 1 or more, or None for all cores, not {self.jobs}.")
+
 
 class Watcher:
     """Is told how a run goes. This one says nothing, and approves nothing."""

@@ -9,7 +9,7 @@ from qbench.arrays import Ints
 from qbench.data.dataset import Dataset
 from qbench.errors import UserError
 from qbench.evaluation.protocol import Protocol
-from qbench.evaluation.splits import Split, leaves_one_out, outer_splits
+from qbench.evaluation.splits import Fold, Split, inner_splits, leaves_one_out, outer_splits
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,9 +74,10 @@ def layout_of(dataset: Dataset, protocol: Protocol, seed: int) -> Layout:
             scored = min(scored, len(np.unique(dataset.y[test])))
     fewest_groups = np.min(groups, axis=0)
     if not fewest_groups.min() or not scored or (protocol.holdout and scored < k):
+        remedy = "a holdout nearer to half" if protocol.holdout else "fewer folds"
         raise UserError(
-            f"a split leaves a class out of one side: {_counts(dataset)}. Use `stratify: true`,"
-            " with fewer folds or a holdout nearer to a third.",
+            f"a split leaves a class out of one side: {_counts(dataset)}. Use {remedy}"
+            f"{', or `stratify: true`' * (not protocol.stratify)}.",
             key=("holdout" if protocol.holdout else "folds",),
         )
     return Layout(
@@ -89,9 +90,9 @@ def layout_of(dataset: Dataset, protocol: Protocol, seed: int) -> Layout:
     )
 
 
-def require_inner_splits(dataset: Dataset, protocol: Protocol, layout: Layout) -> None:
+def require_inner_splits(dataset: Dataset, protocol: Protocol, layout: Layout, seed: int) -> None:
     """For a model that searches a grid."""
-    rarest, rows = min(layout.fewest_groups), sum(layout.fewest_rows)
+    rarest = min(layout.fewest_groups)
     by_folds = not protocol.validation and isinstance(protocol.inner_folds, int)
     needed = int(protocol.inner_folds) if by_folds else 2
     if rarest < needed:
@@ -101,10 +102,23 @@ def require_inner_splits(dataset: Dataset, protocol: Protocol, layout: Layout) -
             f" and one is in {rarest}: {_counts(dataset)}. {fewer} nothing with `grid: {{}}`.",
             key=("inner_folds",),
         )
-    if share := protocol.validation:
-        scored, k = int(np.ceil(share if share > 1 else share * rows)), len(dataset.classes)
-        if not k <= scored <= rows - k:
-            raise UserError(
-                f"validation takes {scored} of {rows} training rows, which leaves a class out.",
-                key=("validation",),
-            )
+    if protocol.validation and not _validation_has_every_class(dataset, protocol, seed):
+        raise UserError(
+            f"a validation set of {protocol.validation:g}, from {sum(layout.fewest_rows)} training"
+            f" rows, leaves a class out of one side: {_counts(dataset)}. Use a share nearer to"
+            " half, or `inner_folds` in its place.",
+            key=("validation",),
+        )
+
+
+def _validation_has_every_class(dataset: Dataset, protocol: Protocol, seed: int) -> bool:
+    for repeat, splits in enumerate(_splits(dataset, protocol, seed)):
+        for index, (train, _) in enumerate(splits):
+            y, groups = dataset.y[train], dataset.groups[train]
+            try:
+                [sides] = inner_splits(y, groups, protocol, seed, Fold(repeat, index))
+            except ValueError:  # train_test_split finds a side smaller than the number of classes
+                return False
+            if any(len(np.unique(y[side])) < len(dataset.classes) for side in sides):
+                return False
+    return True

@@ -127,8 +127,10 @@ class _Planner:
             if key not in self._layouts:
                 self._layouts[key] = layout_of(any_dataset, protocol, point.seed)
             layout = self._layouts[key]
-            for model in point.models:
-                _require_protocol_suits(model, any_dataset, protocol, layout)
+            if protocol.select_on == "inner" and any(m.n_candidates > 1 for m in point.models):
+                require_inner_splits(any_dataset, protocol, layout, point.seed)
+            if layout.pooled:
+                _require_fit_for_leave_one_out(point)
         entries = []
         for model in point.models:
             dataset = datasets[model.features]
@@ -152,16 +154,17 @@ class _Planner:
         return self._datasets[key]
 
 
-def _require_protocol_suits(
-    model: Model, dataset: Dataset, protocol: Protocol, layout: Layout
-) -> None:
-    if model.n_candidates > 1 and protocol.select_on == "inner":
-        require_inner_splits(dataset, protocol, layout)
-    if layout.pooled and any(s.kind == "balancer" for s in model.stages[: model.widened("all")]):
-        raise UserError(
-            "leave-one-out cannot follow a balancer with `fit_on: all`.", key=("folds",)
-        )
-    if layout.pooled and protocol.select_on == "test":
+def _require_fit_for_leave_one_out(point: Point) -> None:
+    for model in point.models:
+        if any(stage.kind == "balancer" for stage in model.stages[: model.widened("all")]):
+            raise UserError(
+                "leave-one-out cannot follow a balancer with `fit_on: all`.", key=("folds",)
+            )
+        if model.widened("each_side"):
+            raise UserError(
+                "leave-one-out has too few test rows for `fit_on: each_side`.", key=("folds",)
+            )
+    if point.protocol.select_on == "test":
         raise UserError("leave-one-out cannot be tuned on its one test row.", key=("select_on",))
 
 

@@ -36,8 +36,11 @@ class Progress:
         parts += [f"{self.failed:,} failed"] * bool(self.failed)
         if not self.forecast_seconds_done:
             return f"{parts[0]} by earlier runs" if self.stored else f"{self.total:,} folds to run"
-        parts.append(f"{duration(self.seconds)} so far")
-        if self.done < self.total:
-            ahead = max(0.0, self.forecast_seconds / self.forecast_seconds_done - 1)
-            parts.append(f"about {duration(self.seconds * ahead)} left")
+        if self.done == self.total:
+            return ", ".join([*parts, f"in {duration(self.seconds)}"])
+        ahead = max(0.0, self.forecast_seconds / self.forecast_seconds_done - 1)
+        parts += [
+            f"{duration(self.seconds)} so far",
+            f"about {duration(self.seconds * ahead)} left",
+        ]
         return ", ".join(parts)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import spies
 
 from qbench import run
 
@@ -59,3 +60,44 @@ def test_smote_before_the_split_scores_far_above_chance_and_says_why(config, cli
     assert "smote was fitted on all rows" in shown
     assert "and so impute, standard too" in shown
     assert "rows made or copied by smote were scored" in shown
+
+
+def test_changing_some_test_rows_changes_no_choice_and_no_other_rows_score(config):
+    """With diagnostics recorded, restarts, a refined grid, and stages that two models share."""
+    path = config("""
+        dataset: {path: noise.csv, label: y}
+        reducer: {name: anova, grid: {n_features: [2, 3]}}
+        balancer: smote
+        embedding: {name: nqe, steps: 30}
+        evaluation: {holdout: 0.3, inner_folds: 2, restarts: 2, refine: true}
+        models:
+          A: {classifier: {name: qsvc, shots: 200, grid: {C: [1, 100]}}}
+          B: {classifier: {name: svc, grid: {}}}
+    """)
+
+    def results_on(table):
+        table.to_csv("noise.csv", index=False)
+        return run(path, jobs=1, report=False)
+
+    table = noise(0, (30, 20))
+    before = results_on(table)
+    changed = before.lines[0].fits[0].rows[::2]
+    table.iloc[changed, :5] = 50 * table.iloc[changed, :5] + 7
+    after = results_on(table)
+    pd.testing.assert_frame_equal(before.search, after.search, check_exact=True)
+    rows = np.concatenate([fit.rows for line in before.lines for fit in line.fits])
+    same = before.predictions.score == after.predictions.score
+    assert same[~np.isin(rows, changed)].all()
+    assert same[np.isin(rows, changed)].mean() < 0.2
+
+
+def test_a_stage_that_works_in_place_cannot_change_what_other_candidates_score(config, monkeypatch):
+    spies.register(monkeypatch, "reducer", "in_place", "sklearn.preprocessing:MinMaxScaler")
+    noise(0).to_csv("noise.csv", index=False)
+    path = config("""
+        dataset: {path: noise.csv, label: y}
+        classifier: {name: logistic, grid: {C: [0.1, 1]}}
+        reducer: {name: in_place, grid: {clip: [false, true]}}
+    """)
+    found = [run(path, f"reducer.copy={c}", jobs=1, report=False) for c in ("true", "false")]
+    pd.testing.assert_frame_equal(found[0].search, found[1].search)
