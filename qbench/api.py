@@ -25,7 +25,7 @@ class _Warner(Watcher):
 
 def run(
     config: Path | str,
-    overrides: Sequence[str] = (),
+    overrides: str | Sequence[str] = (),
     *,
     results: Path | str = "results",
     out: Path | str | None = None,
@@ -40,6 +40,7 @@ def run(
     `overrides` are `key=value`, as `--set` takes them, and the keywords are that command's options.
     A bad config or dataset raises UserError. Failed folds give a warning, and partial tables.
     """
+    overrides = [overrides] if isinstance(overrides, str) else overrides
     store = Store(Path(out or Path(results, folder_name(Path(config), overrides))))
     with memory_budget(memory):
         plan = plan_experiment(load_experiment(Path(config), overrides))

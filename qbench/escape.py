@@ -1,6 +1,7 @@
 """Users' text stays text, wherever it is shown."""
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -16,11 +17,12 @@ def for_spreadsheet(value: Any) -> Any:
     return f"'{value}" if risky and not _NUMBER.fullmatch(value) else value
 
 
-def as_csv(table: "pd.DataFrame") -> str:
+def as_csv(table: "pd.DataFrame", *, header: bool = True) -> str:
     texts = table.select_dtypes(exclude=["number", "bool"])
-    safe = table.assign(**{name: texts[name].map(for_spreadsheet) for name in texts})
+    escaped = lru_cache(maxsize=None, typed=True)(for_spreadsheet)  # labels repeat
+    safe = table.assign(**{name: texts[name].map(escaped) for name in texts})
     safe = safe.rename(columns=for_spreadsheet)
-    return safe.to_csv(index=False, float_format="%.10g", lineterminator="\n")
+    return safe.to_csv(index=False, header=header, float_format="%.10g", lineterminator="\n")
 
 
 def for_terminal(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Writes the page and its figures, unless those in the folder are current."""
+"""The page and its figures in a folder: drawn only when needed, and never left out of date."""
 
 import json
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from qbench.digest import digest
 from qbench.report.analysis import Analysis
 
 _PAGE = "report.html"
-_INDEX = "figures/.index.json"
+_INDEX = "figures/.index.json"  # what they were drawn from, and each file's size
 
 
 def _own_code() -> list[str]:
@@ -20,47 +20,52 @@ def _own_code() -> list[str]:
     return [file.read_text("utf-8") for file in sorted(files)]
 
 
-def _last_written(folder: Path) -> dict[str, Any]:
-    try:
-        return json.loads((folder / _INDEX).read_bytes())
-    except (OSError, ValueError):
-        return {"source": None, "sizes": {}}
+class Page:
+    def __init__(
+        self, folder: Path, analysis: Analysis, manifests: Sequence[dict[str, Any]]
+    ) -> None:
+        self.folder, self.analysis, self.manifests = folder, analysis, manifests
+        results = [
+            (line.place, line.missing, line.shuffled, line.measurements, line.intervals)
+            for line in analysis.lines
+        ]
+        self._source = digest([each["id"] for each in manifests], results, _own_code())
 
+    def _index(self) -> dict[str, Any]:
+        try:
+            return json.loads((self.folder / _INDEX).read_bytes())
+        except (OSError, ValueError):
+            return {"source": None, "sizes": {}}
 
-def _drawn(analysis: Analysis, manifests: Sequence[dict[str, Any]]) -> dict[str, bytes]:
-    # Only now, since importing matplotlib would slow every repeat of a finished run.
-    from qbench.report.charts.gallery import draw
-    from qbench.report.page import as_page
+    def _sizes(self) -> dict[str, int]:
+        present = (*self.folder.glob(_PAGE), *self.folder.glob("figures/[!.]*"))
+        return {path.relative_to(self.folder).as_posix(): path.stat().st_size for path in present}
 
-    topics = draw(analysis)
-    files = {_PAGE: as_page(analysis, manifests, topics).encode()}
-    for picture in (picture for topic in topics.values() for picture in topic.pictures):
-        files[f"figures/{picture.name}.svg"] = picture.svg
-        files[f"figures/{picture.name}.png"] = picture.png
-    return files
+    def remove_if_stale(self) -> None:
+        """Anything that the user put among the figures stays."""
+        if (index := self._index())["source"] != self._source:
+            for name in (_PAGE, *(self._sizes().keys() & index["sizes"].keys()), _INDEX):
+                (self.folder / name).unlink(missing_ok=True)
 
+    def write(self) -> None:
+        index = self._index()
+        if index["source"] == self._source and index["sizes"].items() <= self._sizes().items():
+            return
+        files = self._drawn()
+        index = {"source": self._source, "sizes": {name: len(file) for name, file in files.items()}}
+        (self.folder / "figures").mkdir(exist_ok=True)
+        # The index goes first, so that a kill leaves no figure that it does not list.
+        for name, content in [(_INDEX, json.dumps(index).encode()), *files.items()]:
+            write_atomically(self.folder / name, content)
 
-def publish(
-    folder: Path,
-    analysis: Analysis,
-    manifests: Sequence[dict[str, Any]],
-    tables_digest: str,
-    *,
-    drawing: bool,
-) -> None:
-    """Without `drawing`, a page that no longer matches the tables is only removed."""
-    source = digest(tables_digest, [manifest["id"] for manifest in manifests], _own_code())
-    last = _last_written(folder)
-    present = [folder / _PAGE, *folder.glob("figures/[!.]*")]
-    sizes = {p.relative_to(folder).as_posix(): p.stat().st_size for p in present if p.exists()}
-    if last["source"] == source and (not drawing or last["sizes"].items() <= sizes.items()):
-        return
-    files = _drawn(analysis, manifests) if drawing else {}
-    # Anything that the user put there stays.
-    for name in (sizes.keys() & last["sizes"].keys()) - files.keys() | {_INDEX}:
-        (folder / name).unlink(missing_ok=True)
-    if drawing:
-        (folder / "figures").mkdir(exist_ok=True)
-        index = {"source": source, "sizes": {name: len(file) for name, file in files.items()}}
-        for name, content in [*files.items(), (_INDEX, json.dumps(index).encode())]:
-            write_atomically(folder / name, content)
+    def _drawn(self) -> dict[str, bytes]:
+        # Only now, since importing matplotlib would slow every repeat of a finished run.
+        from qbench.report.charts.gallery import draw
+        from qbench.report.page import as_page
+
+        topics = draw(self.analysis)
+        files = {_PAGE: as_page(self.analysis, self.manifests, topics).encode()}
+        for picture in (picture for topic in topics.values() for picture in topic.pictures):
+            files[f"figures/{picture.name}.svg"] = picture.svg
+            files[f"figures/{picture.name}.png"] = picture.png
+        return files

@@ -10,6 +10,10 @@ from qbench.report.stored import Line
 from qbench.report.wording import counted, in_words, metric_name, p_value
 
 _MOST_PREAMBLE = 8
+_SAME_ROWS = (
+    "On one test set, or under leave-one-out, ± is between fits that score the same rows."
+    " metrics.csv has the intervals."
+)
 
 
 @dataclass(frozen=True)
@@ -84,16 +88,22 @@ def _tallies(lines: Sequence[Line]) -> Iterator[Remark]:
         yield Remark(f"predicted one class for every row in {constant:,} of {finals:,} folds.")
     if edges := grid_edges(lines):
         yield Remark(f"best on the edge of its grid ({', '.join(edges)}). Try a wider one.")
-    fits, notes, undefined = sum(o["fits"] for o in outcomes), Counter[str](), Counter[str]()
+    fits, notes = sum(o["fits"] for o in outcomes), Counter[str]()
     for outcome in outcomes:
         notes.update(outcome["notes"])
     for note, count in notes.items():
         yield Remark(f"{note} ({count:,} of {fits:,} fits).")
-    for line in lines:
-        undefined.update(line.undefined)
-    if gaps := [f"{name.upper()} in {count:,}" for name, count in undefined.items()]:
-        total = sum(len(line.measurements) for line in lines)
-        yield Remark(f"undefined, so left out of the mean: {', '.join(gaps)} of {total:,} folds.")
+    if gaps := "; ".join(_undefined(lines)):
+        yield Remark(f"undefined, so left out of the mean: {gaps}.")
+
+
+def _undefined(lines: Sequence[Line]) -> Iterator[str]:
+    total, alike = sum(len(line.measurements) for line in lines), defaultdict(list)
+    for (name, label), count in sum((line.undefined for line in lines), Counter()).items():
+        alike[label, count].append(name.upper())
+    for (label, count), names in alike.items():
+        of_class = f" of class {label}" * bool(label)
+        yield f"{in_words(names)}{of_class} in {count:,} of {counted(total, 'fold')}"
 
 
 def _subject(holding: Sequence[Line], total: int) -> str:
@@ -123,6 +133,8 @@ def remarks(lines: Sequence[Line]) -> list[Remark]:
         for remark in _tallies(own):
             subjects[remark].append(model)
     found = [Remark(f"{', '.join(who)}: {r.text}", r.warning) for r, who in subjects.items()]
+    if any(len(x.measurements) > 1 and (x.pooled or x.n_tasks == 1) for x in lines):
+        found.append(Remark(_SAME_ROWS))
     several = len({line.dataset["name"] for line in lines if line.cohort == "internal"}) > 1
     for line in lines:
         texts = [*(f["text"] for f in line.audit() if f["warning"]), *caveats([line])]

@@ -1,7 +1,7 @@
 """Results as Python sees them: one run's, or a summary of several."""
 
-import hashlib
-from collections.abc import Iterator, Sequence
+import io
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from os.path import commonpath
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from rich.console import RenderableType
+from rich.console import Console, RenderableType
 
 from qbench.atomic import write_atomically
 from qbench.errors import UserError
@@ -19,17 +19,15 @@ from qbench.report.analysis import Analysis
 from qbench.report.features import feature_table
 from qbench.report.latex import as_latex
 from qbench.report.markdown import as_markdown
-from qbench.report.publish import publish
+from qbench.report.publish import Page
 from qbench.report.stored import Line, read_lines
-from qbench.report.terminal import as_renderable
-from qbench.runner.store import Store
+from qbench.report.terminal import WIDTH, as_renderable
+from qbench.report.wording import counted
+from qbench.runner.store import Store, require_no_foreign_tables
 
 
 class _Tables:
     """Each table is a DataFrame, and `write` saves it as the CSV file of its name."""
-
-    written: tuple[str, ...] = ("metrics", "comparisons", "diagnostics")
-    written_unless_empty: tuple[str, ...] = ("batches", "features")
 
     def __init__(
         self, folder: Path, name: str, lines: list[Line], manifests: list[dict[str, Any]]
@@ -87,23 +85,30 @@ class _Tables:
     def write(self, *, report: bool = True) -> None:
         """Save the tables, and with `report` the page and its figures."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        written = hashlib.sha256()
-        for name, text in self._files():
-            if text is None:
+        page = Page(self.folder, self.analysis, self.manifests)
+        page.remove_if_stale()
+        for name, content in self._files():
+            if content is None:
                 (self.folder / name).unlink(missing_ok=True)
             else:
-                write_atomically(self.folder / name, text)
-                written.update(text.encode())
-        publish(self.folder, self.analysis, self.manifests, written.hexdigest(), drawing=report)
+                write_atomically(self.folder / name, content)
+        if report:
+            page.write()
 
-    def _files(self) -> Iterator[tuple[str, str | None]]:
+    def _files(self) -> Iterator[tuple[str, Iterable[str] | None]]:
         """None for a file that does not apply, and so must not be left from an earlier run."""
-        for name in (*self.written, *self.written_unless_empty):
-            table = getattr(self, name)
-            applies = name in self.written or not table.empty
-            yield f"{name}.csv", as_csv(table) if applies else None
+        for name in "metrics", "comparisons", "diagnostics":
+            yield f"{name}.csv", as_csv(getattr(self, name))
+        for name, table in ("batches", self.batches), ("features", self.features):
+            yield f"{name}.csv", None if table.empty else as_csv(table)
         yield "metrics.md", as_markdown(self.analysis)
         yield "metrics.tex", as_latex(self.analysis)
+
+    def __repr__(self) -> str:
+        """What `qbench run` prints, for `print` and for a notebook."""
+        text = io.StringIO()
+        Console(file=text, width=WIDTH, color_system=None, force_jupyter=False).print(self)
+        return text.getvalue().rstrip()
 
     def __rich__(self) -> RenderableType:
         return as_renderable(self.analysis)
@@ -112,13 +117,18 @@ class _Tables:
 class Results(_Tables):
     """The tables of a results folder, finished or not."""
 
-    written = (*_Tables.written, "folds", "predictions", "search")
-
     def __init__(self, folder: Path | str) -> None:
         store = Store(Path(folder))
         self.manifest = store.manifest()
         lines = read_lines(store, self.manifest)
         super().__init__(store.folder, self.manifest["name"], lines, [self.manifest])
+
+    def _files(self) -> Iterator[tuple[str, Iterable[str] | None]]:
+        yield from super()._files()
+        yield "folds.csv", as_csv(self.folds)
+        yield "search.csv", as_csv(self.search)
+        parts = enumerate(tables.prediction_parts(self.lines))
+        yield "predictions.csv", (as_csv(part, header=not place) for place, part in parts)
 
 
 class Summary(_Tables):
@@ -127,6 +137,7 @@ class Summary(_Tables):
     def __init__(self, runs: Sequence[Results], folder: Path | str) -> None:
         if Path(folder, "run.json").exists():
             raise UserError(f"{folder} holds a run's results. Choose another folder with --out.")
+        require_no_foreign_tables(Path(folder))
         paths = [run.folder.resolve() for run in runs]
         parent = commonpath([path.parent for path in paths])
         lines = [
@@ -134,5 +145,5 @@ class Summary(_Tables):
             for run, path in zip(runs, paths, strict=True)
             for line in run.lines
         ]
-        name = f"Summary of {len(runs)} experiments"
+        name = f"Summary of {counted(len(runs), 'experiment')}"
         super().__init__(Path(folder), name, lines, [run.manifest for run in runs])

@@ -1,6 +1,6 @@
 """A results folder, read back: a Line for each model, sweep point and cohort."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -9,7 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from qbench.evaluation.metrics import LOWER_IS_BETTER, METRICS, Predictions, defined_mean, measure
+from qbench.evaluation.metrics import (
+    LOWER_IS_BETTER,
+    METRICS,
+    Predictions,
+    confusion,
+    defined_mean,
+    measure,
+)
 from qbench.evaluation.resampling import Passes, Scored, intervals
 from qbench.evaluation.significance import NEGLIGIBLE, OVERLAP
 from qbench.runner.store import Store
@@ -52,8 +59,9 @@ def pooled(fits: Iterable[Fit]) -> Predictions:
     return Predictions.pooled([fit.predictions for fit in fits])
 
 
-def _measurements(fits: Sequence[Fit], pooling: bool) -> list[dict[str, float]]:
-    return [measure(pooled(own)) for own in _passes(fits)] if pooling else [f.metrics for f in fits]
+def _measured(fits: Sequence[Fit], pooling: bool) -> list[Predictions]:
+    """What the table averages over: each fit, or under leave-one-out each repeat."""
+    return [pooled(own) for own in _passes(fits)] if pooling else [f.predictions for f in fits]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -89,8 +97,9 @@ class Line:
 
     @cached_property
     def measurements(self) -> list[dict[str, float]]:
-        """What the table averages: each fit's metrics, or under leave-one-out each repeat's."""
-        return _measurements(self.fits, self.pooled)
+        if self.pooled:
+            return list(map(measure, _measured(self.fits, pooling=True)))
+        return [fit.metrics for fit in self.fits]
 
     @cached_property
     def defined(self) -> dict[str, list[float]]:
@@ -107,10 +116,16 @@ class Line:
         defined = self.defined.items()
         return {name: float(np.std(own, ddof=1)) if len(own) > 1 else nan for name, own in defined}
 
-    @property
-    def undefined(self) -> dict[str, int]:
-        counts = {name: len(self.measurements) - len(self.defined[name]) for name in METRICS}
-        return {name: count for name, count in counts.items() if count}
+    @cached_property
+    def undefined(self) -> Counter[tuple[str, str]]:
+        """How many measurements lack each metric, or in a macro average one class's part of it."""
+        found = Counter({(n, ""): len(self.measurements) - len(self.defined[n]) for n in METRICS})
+        if len(classes := self.dataset["classes"]) > 2:
+            for counts in map(confusion, _measured(self.fits, self.pooled)):
+                for label, true, called in zip(classes, counts.sum(1), counts.sum(0), strict=True):
+                    lacking = ["tpr", "fnr", "auc"] * (not true) + ["ppv", "fdr"] * (not called)
+                    found.update((name, label) for name in lacking)
+        return +found
 
     @cached_property
     def intervals(self) -> dict[str, tuple[float, float]]:
@@ -150,15 +165,7 @@ class Line:
 
     @property
     def backends(self) -> list[str]:
-        """What ran it. Even an exact simulator's answers are sampled if a stage takes shots."""
-        given = (
-            count
-            for stage in self.entry["stages"]
-            for count in stage["grid"].get("shots", [stage["parameters"].get("shots")])
-        )
-        shots = " or ".join(map(str, dict.fromkeys(filter(None, given))))
-        sampled = f", sampled with {shots} shots" * bool(shots)
-        return [label + sampled for label in self.entry["backends"]]
+        return self.entry["backends"]
 
     @property
     def n_candidates(self) -> int:
@@ -212,8 +219,8 @@ def _shuffled(store: Store, entry: dict[str, Any]) -> list[float]:
     for tasks in entry["permutations"]:
         found = [_fits(store, task["hash"], task["repeat"], task["fold"]) for task in tasks]
         if all(found):
-            measured = _measurements([fit for fits in found for fit in fits], entry["pooled"])
-            means.append(defined_mean([one.get(entry["select_by"], nan) for one in measured]))
+            parts = _measured([fit for fits in found for fit in fits], entry["pooled"])
+            means.append(defined_mean([measure(p).get(entry["select_by"], nan) for p in parts]))
     return means
 
 

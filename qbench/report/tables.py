@@ -14,6 +14,7 @@ from qbench.report.verdict import Verdict
 
 Row = dict[str, Any]
 _LAST_COLUMNS = ("backend", "leaked", "caveat")
+_VERDICT_COLUMNS = ("verdict", "sentence")
 _COMPARISON_COLUMNS = ("metric", "difference", "ci_low", "ci_high", "p", "p_adjusted")
 
 
@@ -59,7 +60,10 @@ def metric_rows(line: Line) -> Iterator[Row]:
         **(permutation if line.entry["permutations"] else {}),
         "folds": line.n_tasks - len(line.missing),
         "folds_missing": len(line.missing),
-        "undefined": "; ".join(f"{name} {count}" for name, count in line.undefined.items()),
+        "undefined": "; ".join(
+            f"{name}{f' of {label}' * bool(label)} {count}"
+            for (name, label), count in line.undefined.items()
+        ),
         **({"pooled": True} if line.pooled else {}),
         **_backend(line),
     }
@@ -82,12 +86,23 @@ def search_rows(line: Line) -> Iterator[Row]:
             yield split | chosen | tried["metrics"] | _parameters(tried["candidate"])
 
 
-def _ordered(frame: pd.DataFrame, lines: Iterable[Line], *, first: Sequence[str]) -> pd.DataFrame:
+def _merged(orders: Iterable[Iterable[str]]) -> list[str]:
+    """Every name once. One that only some orders have goes before what follows it there."""
+    merged: list[str] = []
+    for order in dict.fromkeys(map(tuple, orders)):
+        place = len(merged)
+        for name in reversed(order):
+            if name not in merged:
+                merged.insert(place, name)
+            place = merged.index(name)
+    return merged
+
+
+def _columns(rows: Iterable[Iterable[str]], lines: Iterable[Line], *first: str) -> list[str]:
     """Names first and marks last, also where only some lines have them."""
-    places = [key for line in lines for key in line.place]
-    leading = list(dict.fromkeys([*first, *places]))
-    middle = [column for column in frame if column not in (*leading, *_LAST_COLUMNS)]
-    return frame.reindex(columns=leading + middle + [c for c in _LAST_COLUMNS if c in frame])
+    leading, found = ["model", *first, *_merged(line.place for line in lines)], _merged(rows)
+    middle = [column for column in found if column not in (*leading, *_LAST_COLUMNS)]
+    return leading + middle + [column for column in _LAST_COLUMNS if column in found]
 
 
 def table(lines: Sequence[Line], rows_of: Callable[[Line], Iterator[Row]]) -> pd.DataFrame:
@@ -95,16 +110,17 @@ def table(lines: Sequence[Line], rows_of: Callable[[Line], Iterator[Row]]) -> pd
     for line in lines:
         around = _name(line) | _marks(line)
         rows += [row | around for row in rows_of(line)]
-    return _ordered(pd.DataFrame(rows), lines, first=["model"])
+    return pd.DataFrame(rows, columns=_columns(rows, lines))
 
 
-def _predictions(line: Line) -> pd.DataFrame:
-    classes, found = np.array(line.dataset["classes"], dtype=object), pooled(line.fits)
+def _predictions(line: Line, fits: Sequence[Fit]) -> Row:
+    """By columns: a sweep has millions of these rows."""
+    classes, found = np.array(line.dataset["classes"], dtype=object), pooled(fits)
     samples = np.array([*line.dataset["samples"], "(synthetic)"], dtype=object)
-    splits, sizes = [_split(fit, line) for fit in line.fits], [len(f.rows) for f in line.fits]
+    splits, sizes = [_split(fit, line) for fit in fits], [len(fit.rows) for fit in fits]
     columns: Row = {key: np.repeat([split[key] for split in splits], sizes) for key in splits[0]}
     columns |= {
-        "sample": samples[np.concatenate([fit.rows for fit in line.fits])],
+        "sample": samples[np.concatenate([fit.rows for fit in fits])],
         "truth": classes[found.truth],
         "predicted": classes[found.predicted],
         "score": found.scores,
@@ -112,13 +128,21 @@ def _predictions(line: Line) -> pd.DataFrame:
     if len(classes) > 2:
         columns["score"] = found.scores[np.arange(sum(sizes)), found.predicted]
         columns |= {f"score_{label}": found.scores[:, k] for k, label in enumerate(classes)}
-    return pd.DataFrame(columns | _name(line) | _marks(line))
+    return columns | _name(line) | _marks(line)
+
+
+def prediction_parts(lines: Sequence[Line]) -> Iterator[pd.DataFrame]:
+    """A line at a time, all with the same columns, so that the whole need not be in memory."""
+    scored = [line for line in lines if line.fits]
+    columns = _columns((_predictions(line, line.fits[:1]) for line in scored), lines)
+    for line in scored:
+        yield pd.DataFrame(_predictions(line, line.fits)).reindex(columns=columns)
+    if not scored:
+        yield pd.DataFrame(columns=columns)
 
 
 def predictions(lines: Sequence[Line]) -> pd.DataFrame:
-    """Built by columns: a sweep has millions of these rows."""
-    frames = [_predictions(line) for line in lines if line.fits] or [pd.DataFrame()]
-    return _ordered(pd.concat(frames, ignore_index=True), lines, first=["model"])
+    return pd.concat(prediction_parts(lines), ignore_index=True)
 
 
 def _comparison(one: Comparison) -> Row:
@@ -142,12 +166,12 @@ def comparisons(found: Sequence[Comparison]) -> pd.DataFrame:
         | _marks(one.line, one.baseline)
         for one in found
     ]
-    frame = pd.DataFrame(rows, columns=None if rows else _COMPARISON_COLUMNS)
-    return _ordered(frame, (one.line for one in found), first=["model", "baseline"])
+    columns = _columns(rows or [_COMPARISON_COLUMNS], (one.line for one in found), "baseline")
+    return pd.DataFrame(rows, columns=columns)
 
 
 def verdicts(found: Sequence[Verdict]) -> pd.DataFrame:
-    rows = [
+    rows: list[Row] = [
         {"verdict": verdict.finding}
         | (_comparison(verdict.comparison) if verdict.comparison else {})
         | {"sentence": verdict.sentence}
@@ -155,5 +179,5 @@ def verdicts(found: Sequence[Verdict]) -> pd.DataFrame:
         | _marks(verdict.line)
         for verdict in found
     ]
-    frame = pd.DataFrame(rows, columns=None if rows else ["verdict", "sentence"])
-    return _ordered(frame, (verdict.line for verdict in found), first=["model"])
+    columns = _columns([*rows, _VERDICT_COLUMNS], (verdict.line for verdict in found))
+    return pd.DataFrame(rows, columns=columns)

@@ -15,16 +15,12 @@ from qbench.report.remarks import label
 from qbench.report.stored import Line
 from qbench.report.wording import counted, figure
 
-_WIDTH = 80
+WIDTH = 80
 _MOST_WITH_SPREADS = 24  # lines; a longer table has one row for each
 _MOST_LINES = 120
 _MOST_REMARKS = 12  # warnings aside
 _MOST_FINDINGS = 4
 _PUBLISHED = "  published"
-
-
-def _text(words: str, style: str = "") -> Text:
-    return Text(for_terminal(words), style)
 
 
 def _name(line: Line) -> str:
@@ -36,10 +32,10 @@ class _Layout:
 
     def __init__(self, names: Iterable[str]) -> None:
         longest = max(map(cell_len, ["Model", *names]))
-        roomy = longest + 6 * len(METRICS) <= _WIDTH
+        roomy = longest + 6 * len(METRICS) <= WIDTH
         # MCC alone may need a minus sign.
         self.cells = [6 if roomy or name == "mcc" else 5 for name in METRICS]
-        self.first = min(longest, _WIDTH - sum(self.cells))
+        self.first = min(longest, WIDTH - sum(self.cells))
 
     def rows(self, name: str, cells: Iterable[str], style: str = "") -> Iterator[Text]:
         if cell_len(name) > self.first:
@@ -60,7 +56,7 @@ def _table(analysis: Analysis) -> Iterator[Text]:
     yield from layout.header()
     for before, line in zip([None, *shown], shown, strict=False):
         if line.place and not (before and before.place == line.place):
-            yield _text("\n" * bool(before and not brief) + line.heading, "cyan")
+            yield Text("\n" * bool(before and not brief) + for_terminal(line.heading), "cyan")
         yield from layout.rows(_name(line), (figure(line.means[name]) for name in METRICS))
         if not brief and any(spreads := [figure(line.spreads[name]) for name in METRICS]):
             yield from layout.rows("", (sd and f"±{sd.removeprefix('0')}" for sd in spreads), "dim")
@@ -72,22 +68,23 @@ def _table(analysis: Analysis) -> Iterator[Text]:
 
 
 @dataclass(frozen=True)
-class _Bullets:
+class _Paragraphs:
     """With a hanging indent, and without the padding that a table would leave in a log."""
 
     texts: list[str]
-    mark: str
+    mark: str = ""
     style: str = ""
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
-        for text in self.texts:
-            for place, row in enumerate(_text(text).wrap(console, options.max_width - 2)):
-                yield Text(f"{' ' if place else self.mark} {row.plain.rstrip()}", self.style)
+        indent = " " * len(self.mark)
+        for text in map(Text, map(for_terminal, self.texts)):
+            for place, row in enumerate(text.wrap(console, options.max_width - len(indent))):
+                yield Text(f"{indent if place else self.mark}{row.plain.rstrip()}", self.style)
 
 
 def _parts(analysis: Analysis) -> Iterator[RenderableType]:
-    yield _text(analysis.name, "bold")
-    yield from map(_text, analysis.preamble)
+    yield _Paragraphs([analysis.name], style="bold")
+    yield _Paragraphs(analysis.preamble)
     yield ""
     yield from _table(analysis)
     notes = [remark.text for remark in analysis.remarks if not remark.warning]
@@ -96,11 +93,12 @@ def _parts(analysis: Analysis) -> Iterator[RenderableType]:
             f"metrics.md has {counted(len(notes) - _MOST_REMARKS, 'more note')}."
         ]
     if notes:
-        yield from ("", _Bullets(notes, "-", "dim"))
+        yield from ("", _Paragraphs(notes, "- ", "dim"))
     yield ""
-    yield _text(analysis.headline, "bold")
-    yield _Bullets(analysis.findings(_MOST_FINDINGS), "-")
-    yield _Bullets([remark.text for remark in analysis.remarks if remark.warning], "!", "yellow")
+    yield _Paragraphs([analysis.headline], style="bold")
+    yield _Paragraphs(analysis.findings(_MOST_FINDINGS), "- ")
+    warnings = [remark.text for remark in analysis.remarks if remark.warning]
+    yield _Paragraphs(warnings, "! ", "yellow")
 
 
 def as_renderable(analysis: Analysis) -> RenderableType:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import isnan
 from typing import Literal
 
+from qbench.evaluation.significance import NEGLIGIBLE
 from qbench.report.comparisons import Comparison, is_baseline
 from qbench.report.stored import Line
 from qbench.report.wording import counted, figure, in_words, metric_name, p_value, signed
@@ -39,7 +40,7 @@ class Verdict:
     def evidence(self) -> str:
         if not (one := self.comparison):
             return ""
-        gap, decimals = one.gap, 3 if 0 < abs(one.gap.difference) < 0.0095 else 2
+        gap, decimals = one.gap, 3 if NEGLIGIBLE < abs(one.gap.difference) < 0.0095 else 2
         details = [f"{'adjusted ' * (one.family > 1)}{p_value(one.p_adjusted)}"]
         if not isnan(gap.low):
             details.insert(0, f"95% CI {signed(gap.low, decimals)} to {signed(gap.high, decimals)}")
@@ -61,11 +62,12 @@ class Verdict:
 
 def _judge(line: Line, comparisons: Sequence[Comparison]) -> Verdict:
     counting = [one for one in comparisons if one.counts]
+    untested = next((metric_name(one.metric) for one in counting if isnan(one.gap.p)), "")
     obstacles = {
         "no baseline was run; add a classical model under `models`": not comparisons,
         "some folds are missing": line.missing or any(one.baseline.missing for one in comparisons),
         "every baseline predicts one class": not counting,
-        "the scores allow no test": any(isnan(one.gap.p) for one in counting),
+        f"too few folds or groups give a defined {untested} to test it": untested,
     }
     if reason := next((reason for reason, holds in obstacles.items() if holds), ""):
         return Verdict(line, "no verdict", reason=reason)

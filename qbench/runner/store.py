@@ -15,6 +15,9 @@ from qbench.errors import UserError
 
 FORMAT = 1
 _LONGEST_NAME = 120
+_TABLES = (
+    "metrics", "comparisons", "diagnostics", "batches", "features", "folds", "search", "predictions"
+)  # fmt: skip
 
 
 def folder_name(config: Path, overrides: Sequence[str]) -> str:
@@ -22,6 +25,17 @@ def folder_name(config: Path, overrides: Sequence[str]) -> str:
     wanted = ",".join([config.stem, *overrides])
     safe = re.sub(r"[^\w.,=+-]+", "_", wanted, flags=re.ASCII)[:_LONGEST_NAME]
     return wanted if safe == wanted or not overrides else f"{safe}-{digest(overrides)[:8]}"
+
+
+def require_no_foreign_tables(folder: Path) -> None:
+    """A cohort's own `features.csv` must survive `--out .`. Our tables all begin with `model`."""
+    for path in (folder / f"{name}.csv" for name in _TABLES):
+        with suppress(OSError), path.open("rb") as file:
+            if not re.match(rb"model[,\r\n]", file.read(6)):
+                raise UserError(
+                    f"{path} was not written by qbench, and would be replaced. Choose another"
+                    " folder with --out."
+                )
 
 
 def _sealed(task_hash: str, outcome: bytes) -> bytes:
@@ -65,7 +79,11 @@ class Store:
                     f"{self.folder / 'run.json'} is damaged. Run the config again to restore it:"
                     " finished folds are kept."
                 )
-            raise UserError(f"{self.folder} is not a results folder: it has no run.json.")
+            hint = f" For the runs inside it, name {self.folder / '*'}."
+            raise UserError(
+                f"{self.folder} is not a results folder: it has no run.json."
+                + hint * any(self.folder.glob("*/run.json"))
+            )
         failures = {}
         for path in sorted(self.folder.glob("failures/*.txt")):
             with suppress(FileNotFoundError):  # a run in progress has just mended it
@@ -88,6 +106,8 @@ class Store:
                 )
             command = " --set ".join([owner.name, *former["overrides"]])
             notice = f"this run replaces the tables of `{command}` in {self.folder}."
+        if not (self.folder / "run.json").exists():
+            require_no_foreign_tables(self.folder)
         try:
             (self.folder / "tasks").mkdir(parents=True, exist_ok=True)
             if not former or former["id"] != run["id"]:

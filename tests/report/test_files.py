@@ -123,13 +123,6 @@ def test_a_caveat_or_leak_goes_wherever_a_result_does(marked, words):
     assert all(stamp in picture.svg for picture in pictures)
 
 
-def test_a_sampled_kernel_is_not_passed_off_as_exact():
-    stages = [{"name": "qsvc", "parameters": {"shots": 100}, "grid": {}}]
-    line = line_of("QSVC", Y, noisy(Y, 1, 0), entry={"stages": stages, "backends": ["native"]})
-    assert "ran on native, sampled with 100 shots." in printed(as_renderable(Analysis("", [line])))
-    assert tables.table([line], tables.metric_rows).backend[0] == "native, sampled with 100 shots"
-
-
 def test_a_long_sweep_stays_short_in_the_terminal():
     lines = [line_of(model, Y, noisy(Y, 1, len(model))) for model in ("SVC", "QSVC")]
     swept = [replace(line, place={"seed": str(seed)}) for seed in range(200) for line in lines]

@@ -93,17 +93,19 @@ def test_a_file_in_place_of_the_folder_is_refused_before_any_work(cli, config, r
 
 @pytest.mark.parametrize("files_that_fit", [3, 8], ids=["among the folds", "among the tables"])
 def test_a_full_disk(cli, config, rig, tables, workdir, monkeypatch, files_that_fit):
-    command, write, room = ("run", config(TEXT), *QUICK), Path.write_bytes, [1] * files_that_fit
+    command, opened, room = ("run", config(TEXT), *QUICK), Path.open, [1] * files_that_fit
     cli(*command, "--out", "calm")
 
-    def write_until_full(path, content):
-        write(path, content if room else content[:10])
-        if not room:
-            raise OSError(errno.ENOSPC, "No space left on device")
-        room.pop()
+    def open_until_full(path, mode="r", *arguments, **options):
+        if mode == "wb":
+            if not room:
+                path.write_text("a part")
+                raise OSError(errno.ENOSPC, "No space left on device")
+            room.pop()
+        return opened(path, mode, *arguments, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", write_until_full)
+        patch.setattr(Path, "open", open_until_full)
         result = cli(*command, "--out", "out")
     assert result.exit_code == 1
     assert "No space left on device" in result.stderr
