@@ -14,10 +14,9 @@ from qbench.escape import as_csv, for_terminal
 _HEADER = b"sample,predicted,"
 
 
-def _require_replaceable(out: Path) -> None:
+def _holds_predictions(out: Path) -> bool:
     with out.open("rb") as file:
-        if not _HEADER.startswith(file.read(len(_HEADER))):
-            raise UserError(f"{out} exists and does not hold predictions. Choose another --out.")
+        return _HEADER.startswith(file.read(len(_HEADER)))
 
 
 def command(
@@ -41,8 +40,8 @@ def command(
     from qbench.runner.remote import approved
 
     with exit_on_mistake():
-        if out and out.exists():
-            _require_replaceable(out)
+        if out and out.exists() and not (out.is_file() and _holds_predictions(out)):
+            raise UserError(f"{out} exists and does not hold predictions. Choose another --out.")
         model = load_model(file)
         samples, X = load_unlabelled(
             data, model.recipe, annotations or [], id=id_, join=join, table=table, decimal=decimal

@@ -95,7 +95,10 @@ def aligned(
         return table, {}
     if not ids:
         raise UserError(f"the samples have no ids by which to match {path}. Name them with `id`.")
+    remedy = "Name the columns with `id` and `join`."
+    if _rows(ids, table.columns).max() >= 0:
+        remedy = "Its samples are columns: if it is the matrix, swap the two files."
     raise UserError(
         f"no row of {path} matches a sample. Samples are called {listing(ids[:3])}, and its"
-        f" {len(table):,} rows {listing((keys or own)[:3])}. Name the columns with `id` and `join`."
+        f" {len(table):,} rows {listing((keys or own)[:3])}. {remedy}"
     )

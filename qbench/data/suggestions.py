@@ -10,10 +10,10 @@ from qbench.data.annotations import mixed_tissues, tissue_of
 from qbench.data.assemble import HEADER
 from qbench.data.cohort import Cohort
 from qbench.data.encoding import chunks_of
-from qbench.data.labels import filtered, labelled, obvious_positive
+from qbench.data.labels import filtered, labelled, obvious_positive, tally
 from qbench.data.spec import DatasetSpec
 from qbench.data.words import unified
-from qbench.errors import listing
+from qbench.errors import UserError, listing
 
 FEWEST_ROWS = 3  # of a class: fewer cannot fill nested folds
 _MOST_CLASSES = 12
@@ -85,7 +85,12 @@ def completed(cohort: Cohort, spec: DatasetSpec) -> tuple[DatasetSpec, dict[str,
     if not spec.where and (where := _tumours_only(cohort, spec)):
         spec = spec.model_copy(update={"where": where})
         reasons["where"] = "normal samples carry their patient's label, so they are left out"
-    counts = Counter(labelled(cohort, spec).labels)
+    counts = Counter(labels := labelled(cohort, spec).labels)
+    if len(counts) > 1 and sorted(counts.values())[-2] < FEWEST_ROWS:
+        raise UserError(
+            f"two classes need {FEWEST_ROWS} rows each, and the label has {tally(labels)}. Is it a"
+            " measurement or an id? Without --label, the likely columns are listed."
+        )
     unusable = {label: "not assessed" for label in counts if _UNASSESSED.fullmatch(label)}
     unusable |= {label: "too rare" for label in counts if counts[label] < FEWEST_ROWS}
     if not spec.classes and unusable and len(usable := sorted(counts.keys() - unusable)) >= 2:

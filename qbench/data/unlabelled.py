@@ -55,7 +55,6 @@ def blank_warnings(X: Floats, samples: Sequence[str], features: Sequence[str]) -
             f"Most features are blank in {counted(len(rows), 'sample')}, whose scores say little:"
             f" {listing(rows)}."
         )
-    elif len(X) >= _FEWEST_SAMPLES and blank.all(axis=0).any():
-        columns = compress(features, blank.all(axis=0))
+    elif len(X) >= _FEWEST_SAMPLES and (columns := list(compress(features, blank.min(axis=0)))):
         warnings.append(f"Blank in every sample, and imputed: {listing(map(repr, columns))}.")
     return warnings

@@ -133,6 +133,7 @@ def test_init_leaves_out_normal_tissue_and_unassessed_stages(cli, real_data):
     folder = real_data / "kirc_xena"
     files = folder / "miRNA_HiSeq_gene.gz", folder / "KIRC_clinicalMatrix.gz"
     assert "--annotations" in cli("init", *files).stderr
+    assert "swap the two" in cli("init", files[1], "--annotations", files[0]).stderr
     result = cli("init", files[0], "--annotations", files[1], "--label", "pathologic_M")
     assert "169 of class M0, 40 of class M1 (positive)." in result.stderr
     result = cli("init", files[0], "--annotations", files[1], "--label", "sample_type", "--force")
@@ -143,3 +144,10 @@ def test_classes_may_be_listed_with_spaces(cli, cohort):
     cohort((9, 9, 9))
     cli("init", "cohort.csv", "--label", "y", "--classes", "0, 1")
     assert written()["dataset"]["classes"] == ["0", "1"]
+
+
+def test_init_writes_no_config_for_a_measurement(cli, cohort):
+    cohort()
+    result = cli("init", "cohort.csv", "--label", "f0")
+    assert result.exit_code == 2 and "Is it a measurement" in result.stderr
+    assert not Path("cohort.yaml").exists()

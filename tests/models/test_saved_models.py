@@ -93,6 +93,7 @@ def test_a_cohort_on_another_scale_is_named(saved, cli):
 def test_neither_command_overwrites_a_file_of_another_kind(saved, cli):
     before = Path("cohort.csv").read_bytes()
     assert cli("predict", saved, "cohort.csv", "--out", "cohort.csv").exit_code == 2
+    assert cli("predict", saved, "cohort.csv", "--out", ".").exit_code == 2
     assert cli("fit", "experiment.yaml", "--out", "cohort.csv").exit_code == 2
     assert Path("cohort.csv").read_bytes() == before
 
