@@ -29,6 +29,8 @@ class Analysis:
 
     @cached_property
     def headline(self) -> str:
+        if not self.verdicts and self.lines[0].entry["evaluation"]["baselines"]:
+            return "No verdict: `evaluation.baselines` names every model."
         return headline(self.verdicts)
 
     @cached_property

@@ -55,6 +55,12 @@ def test_a_spread_between_fits_on_the_same_rows_is_explained():
     assert "same rows" not in remarks(line_of("SVC", y, noisy(y, 1, 0), repeats=2))
 
 
+def test_a_quantum_model_that_is_its_own_baseline_is_not_called_classical():
+    y = np.arange(20) % 2
+    line = line_of("QSVC", y, noisy(y, 1, 0), baselines=["QSVC"])
+    assert "names every model" in Analysis("", [line]).headline
+
+
 def test_columns_that_only_some_lines_have_stand_with_their_kind():
     y = np.arange(30) % 3
     three = line_of("A", y, np.eye(3)[y], data={"classes": list("abc")})
