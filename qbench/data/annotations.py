@@ -1,6 +1,7 @@
 """Match the rows of a clinical table to samples."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -28,10 +29,14 @@ def tissue_of(sample: str) -> str:
 
 
 def mixed_tissues(samples: Sequence[str], labels: Sequence[object]) -> int:
-    """How many normal samples share their label with tumours, as when it is their patient's."""
-    tissues = list(zip(map(tissue_of, samples), labels, strict=True))
-    of_tumours = {label for tissue, label in tissues if tissue == "tumour"}
-    return sum(tissue == "normal" and label in of_tumours for tissue, label in tissues)
+    """How many normal samples stand among tumours, as when the label is their patient's.
+
+    It is 0 if most are in a class of their own, whatever a few stray barcodes say.
+    """
+    counts = Counter(zip(map(tissue_of, samples), labels, strict=True))
+    normal = {label: count for (tissue, label), count in counts.items() if tissue == "normal"}
+    mixed = sum(count for label, count in normal.items() if 2 * counts["tumour", label] >= count)
+    return mixed if 2 * mixed > sum(normal.values()) else 0
 
 
 def _rows(ids: Sequence[str], keys: Sequence[str]) -> Ints:

@@ -148,6 +148,8 @@ def test_rows_without_their_patient_are_named(load, found):
 def test_normal_tissue_under_a_tumours_label_is_named(load, found):
     ids = [f"TCGA-AB-{row // 2:04}-{'11' if row % 2 else '01'}A" for row in range(60)]
     assert "mixed_tissues" not in found(load(noise(id=ids)))
+    strays = np.r_[1, 0, np.arange(58) % 2]
+    assert "mixed_tissues" not in found(load(noise(id=ids, y=strays)))
     by_patient = noise(id=ids, y=np.arange(60) // 2 % 2)
     assert "30 normal samples" in found(load(by_patient))["mixed_tissues"].text
 
