@@ -66,6 +66,8 @@ def name_and_parameters(choice: Choice) -> tuple[str, dict[str, Any]]:
 
 def create(kind: str, choice: Any) -> Any:
     """Build the registered object that `choice` names. A ready object passes through."""
+    if choice is None:
+        raise UserError(unknown(kind.replace("_", " "), "none", entries(kind)))
     if not isinstance(choice, str | Mapping):
         return choice
     name, parameters = name_and_parameters(choice)

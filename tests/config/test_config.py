@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from qbench import registry
 from qbench.config.load import load_experiment
 from qbench.errors import UserError
 
@@ -255,3 +256,8 @@ def test_a_config_pasted_from_a_web_page(load):
 def test_common_slips_get_their_remedy(load, text, remedy):
     with pytest.raises(UserError, match=remedy):
         load(BASE + text)
+
+
+def test_none_is_no_backend():
+    with pytest.raises(UserError, match="unknown backend 'none'"):
+        registry.create("backend", None)
