@@ -13,6 +13,7 @@ from typing import Any
 
 from qbench.builtin import BUILT_IN
 from qbench.errors import UserError, unknown
+from qbench.parameters import checked
 
 KINDS = tuple(BUILT_IN)
 STAGE_KINDS = ("preprocess", "reducer", "balancer", "embedding", "classifier")
@@ -71,4 +72,5 @@ def create(kind: str, choice: Any) -> Any:
     if not isinstance(choice, str | Mapping):
         return choice
     name, parameters = name_and_parameters(choice)
-    return load(kind, name)(**parameters)
+    factory = load(kind, name)
+    return factory(**{key: checked(factory, key, value) for key, value in parameters.items()})

@@ -258,6 +258,10 @@ def test_common_slips_get_their_remedy(load, text, remedy):
         load(BASE + text)
 
 
-def test_none_is_no_backend():
-    with pytest.raises(UserError, match="unknown backend 'none'"):
-        registry.create("backend", None)
+@pytest.mark.parametrize(
+    ("choice", "message"),
+    [(None, "unknown annealer 'none'"), ({"name": "neal", "sweps": 9}, "Did you mean 'sweeps'")],
+)
+def test_a_component_made_in_python_is_checked_like_a_configs(choice, message):
+    with pytest.raises(UserError, match=message):
+        registry.create("annealer", choice)
