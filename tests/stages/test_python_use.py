@@ -28,6 +28,10 @@ y = np.where(X[:, 0] > 0.5, "tumour", "normal")
         (QSVC(feature_map={"name": "zz"}, paulis=["Z", "YY"]), "paulis needs"),
         (QSVC(feature_map="pauli", paulis=["ZZZZ"]), "no gate of the map"),
         (QSVC(feature_map="pauli", paulis=["ZZ"], entanglement="none"), "no gate of the map"),
+        (QSVC(backend={"name": "aer", "depolarising": 0.1}), "Did you mean 'depolarizing'"),
+        (QSVC(backend={"name": "aer", "readout": 1.5}), "readout should be"),
+        (QBM(backend={"name": "neal", "sweeps": 0}), "sweeps should be"),
+        (QNN(backend=None), "unknown backend 'none'"),
         (QSVC(feature_map="trained"), "trained_circuit"),
     ],
 )
