@@ -71,7 +71,7 @@ def _only_member(path: Path, archive: zipfile.ZipFile) -> str:
 def unpacked(path: Path) -> Iterator[IO[bytes]]:
     """A file's bytes, decompressed if its first bytes say so."""
     with ExitStack() as stack:
-        file = stack.enter_context(path.open("rb"))
+        file = stack.enter_context(io.BufferedReader(io.FileIO(path), 1 << 18))
         start, inner = file.peek(8), None
         if start.startswith(b"PK\x03\x04"):
             archive = stack.enter_context(zipfile.ZipFile(file))

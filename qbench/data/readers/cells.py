@@ -1,7 +1,8 @@
 """Lines of separated text to cells, by Arrow.
 
 A block of lines is split into one long array and converted in one call. So the time depends on the
-number of cells alone, where a reader that works by column is slow on 60,000 of them.
+number of cells alone, where a reader that works by column is slow on 60,000 of them. In a large
+file, Arrow gets only the cells that `short_decimals` leaves.
 """
 
 from collections import deque
@@ -64,13 +65,28 @@ def _numbers(cells: pa.Array, wanted: Bools, decimal: str) -> pa.Array:
     return _only(pc.replace_substring(cells, ",", "."), plain & wanted).cast(pa.float64())
 
 
+def _first_pass(lines: list[str], wanted: Bools, dialect: Dialect) -> tuple[Floats, Ints, pa.Array]:
+    """Any numbers that are read already, and the places and text of the other cells."""
+    separator = dialect.separator
+    worth_compiling = sum(map(len, lines)) > _BLOCK_CHARACTERS // 2
+    if not (worth_compiling and separator in "\t;,| " and separator != dialect.decimal):
+        cells = pc.split_pattern(pa.array(lines, pa.string()), separator).values
+        return np.empty(len(cells)), np.arange(len(cells)), cells
+    from qbench.data.readers.short_decimals import scan
+
+    content = np.frombuffer(separator.join([*lines, ""]).encode(), np.uint8)
+    numbers, places, *text = scan(content, ord(separator), ord(dialect.decimal), wanted)
+    return numbers, places, pa.StringArray.from_buffers(len(places), *map(pa.py_buffer, text))
+
+
 def _block(lines: list[str], dialect: Dialect) -> Block:
-    cells = pc.split_pattern(pa.array(lines, pa.string()), dialect.separator).values
-    parsed = _numbers(cells, np.tile(~dialect.as_typed, len(lines)), dialect.decimal)
-    numbers = parsed.to_numpy(zero_copy_only=False, writable=True)
-    places = np.flatnonzero(~(np.abs(numbers) < _LONGEST_EXACT))
-    words = cells.take(places).dictionary_encode()
-    return numbers, places, words.indices.to_numpy(), words.dictionary.to_pylist()
+    wanted = np.tile(~dialect.as_typed, len(lines))
+    numbers, places, cells = _first_pass(lines, wanted, dialect)
+    parsed = _numbers(cells, wanted[places], dialect.decimal).to_numpy(zero_copy_only=False)
+    numbers[places] = parsed
+    worded = np.flatnonzero(~(np.abs(parsed) < _LONGEST_EXACT))
+    words = cells.take(worded).dictionary_encode()
+    return numbers, places[worded], words.indices.to_numpy(), words.dictionary.to_pylist()
 
 
 def _batches(lines: Iterable[str]) -> Iterator[list[str]]:
