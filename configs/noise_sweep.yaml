@@ -4,7 +4,7 @@ description: A quantum kernel on four miRNAs, against gate error and shots
 dataset: ccrcc_mirna
 preprocess: [log, standard]
 backend: aer
-evaluation: {folds: 5, inner_folds: 3, select_by: mcc}
+evaluation: {folds: 5, inner_folds: 3, repeats: 3, select_by: mcc}
 # Noise flattens the kernel, and a larger C makes up for that, so the grid reaches further.
 models:
   SVC:
