@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn import config_context
 
 from qbench.data.dataset import Dataset
 from qbench.evaluation.model import Model
@@ -94,8 +93,7 @@ def evaluate(
             "notes": dict(sorted(search.notes.items())),
         }
 
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        outer = OuterFold(dataset, protocol, seed, fold)
-        searches = outer.search(models)
-        outer.refit(searches, keep)
+    outer = OuterFold(dataset, protocol, seed, fold)
+    searches = outer.search(models)
+    outer.refit(searches, keep)
     return [search.failure or _plain(outcome(search)) for search in searches]

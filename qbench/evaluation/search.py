@@ -9,6 +9,7 @@ from itertools import chain, groupby
 from math import isnan
 
 import numpy as np
+from sklearn import config_context
 
 from qbench.data.dataset import Dataset
 from qbench.evaluation.metrics import LOWER_IS_BETTER, Predictions, defined_mean, measure
@@ -18,6 +19,9 @@ from qbench.evaluation.protocol import Protocol
 from qbench.evaluation.refine import finer_candidates
 from qbench.evaluation.splits import Fold, Split, inner_splits, leaves_one_out, outer_splits
 from qbench.stages.base import Rows
+
+# The config and the data have been checked, and scikit-learn need not do it again for every fit.
+_checks_done = config_context(assume_finite=True, skip_parameter_validation=True)
 
 
 @dataclass(frozen=True)
@@ -113,6 +117,7 @@ class OuterFold:
         self._on_all = Trail(Fitted(_rows(dataset), other))
         self._on_train: dict[tuple[str, ...], Trail] = {}
 
+    @_checks_done
     def search(self, models: Sequence[Model]) -> list[Search]:
         searches = [Search(model) for model in models]
         self._score([(s, s.model.candidates()) for s in searches if s.model.n_candidates > 1])
@@ -121,6 +126,7 @@ class OuterFold:
             self._score([(s, finer_candidates(s.model, s.best)) for s in searched])
         return searches
 
+    @_checks_done
     def refit(self, searches: list[Search], use: Callable[[Search, Fitted], None]) -> None:
         """Fit each best candidate on all training rows, once a restart, and hand it to `use`."""
         for restart in range(self.protocol.restarts):
