@@ -2,19 +2,18 @@
 
 import numpy as np
 
-from qbench.arrays import Floats
+from qbench.arrays import Floats, Ints
 from qbench.backends.native import sweeps
 from qbench.backends.native.dense import blocks_of
-from qbench.backends.native.engine import Batch, Engine
+from qbench.backends.native.engine import Engine, threads_for
 from qbench.backends.native.lanes import BYTES, WIDTH, allocate
 from qbench.backends.native.tracks import Chain
 from qbench.circuits.circuit import Circuit
 from qbench.forecast import Cost
-from qbench.resources import allowance, in_threads
+from qbench.resources import in_threads
 
 _SECONDS_PER_ENTRY_AND_PASS = 1.2e-10  # for one pair of rows
 _SECONDS_PER_PHASE = 2e-9
-_SECONDS_WORTH_A_THREAD = 1.5e-4
 
 
 class ChainEngine(Engine):
@@ -31,13 +30,14 @@ class ChainEngine(Engine):
             n_qubits * (self._length + 2) * (n_tracks + 1) * _SECONDS_PER_ENTRY_AND_PASS
         )
         self.row_bytes = 16 * self._entries
-        self.workspace_bytes = self._tabulating_bytes + BYTES * WIDTH * (self._length + 1)
+        self.filling_bytes = BYTES * WIDTH * (self._length + 1)
+        self.workspace_bytes = self._tabulating_bytes + self.filling_bytes
         self.row_seconds = (
             len(chain.edges) + (len(chain.masks) << n_tracks) / 4
         ) * _SECONDS_PER_PHASE
         self.pair_seconds = self._sweep_seconds * (self._length if chain.ring else 1)
 
-    def batch(self, angles: Floats) -> Batch:
+    def blocks(self, angles: Floats) -> Floats:
         count = blocks_of(len(angles))
         tables = allocate(count * self._entries).reshape(count, -1, 2, WIDTH)
 
@@ -47,16 +47,12 @@ class ChainEngine(Engine):
                 sweeps.tabulate(self.chain, angles, block * WIDTH, *room, tables[block])
 
         seconds = len(angles) * self.row_seconds
-        in_threads(fill, count, threads=_threads(seconds, self.workspace_bytes))
-        return Batch(tables, len(angles))
+        in_threads(fill, count, threads=threads_for(seconds, self.workspace_bytes))
+        return tables
 
-    def between(self, left: Batch, right: Batch) -> Floats:
-        if left is not right:
-            return self._overlaps(left, right, np.ones((len(left.blocks), len(right.blocks))))
-        below = np.tril(self._overlaps(left, left, np.tri(len(left.blocks))), -1)
-        gram = below + below.T
-        np.fill_diagonal(gram, 1.0)
-        return gram
+    def fill(self, left: Floats, right: Floats, tiles: Ints, out: Floats, side: int) -> None:
+        vectors = allocate(WIDTH * (self._length + 1))
+        sweeps.overlaps(self.chain, left, right, tiles, vectors, out, side)
 
     def reduced_states(self, angles: Floats) -> Floats:
         n_qubits, cost = self.circuit.n_qubits, self.reduced_states_cost(len(angles))
@@ -69,7 +65,7 @@ class ChainEngine(Engine):
                 sweeps.tabulate(self.chain, angles, block * WIDTH, *room, table)
                 sweeps.reduced_states(self.chain, table, vectors, sums[block])
 
-        in_threads(fill, len(sums), threads=_threads(cost.seconds, cost.memory_bytes))
+        in_threads(fill, len(sums), threads=threads_for(cost.seconds, cost.memory_bytes))
         return sums
 
     def reduced_states_cost(self, rows: int) -> Cost:
@@ -83,23 +79,3 @@ class ChainEngine(Engine):
 
     def _tabulating_room(self, angles: Floats) -> tuple[Floats, Floats]:
         return allocate(angles.shape[1]), allocate(len(self.chain.edges))
-
-    def _overlaps(self, left: Batch, right: Batch, wanted: Floats) -> Floats:
-        """The fidelities in the tiles where `wanted` is not zero."""
-        tiles = np.ascontiguousarray(np.argwhere(wanted))
-        out = np.empty((left.rows, right.rows))
-
-        def fill(start: int, stop: int) -> None:
-            vectors = allocate(WIDTH * (self._length + 1))
-            sweeps.overlaps(self.chain, left.blocks, right.blocks, tiles[start:stop], vectors, out)
-
-        seconds = len(tiles) * WIDTH**2 * self.pair_seconds
-        in_threads(fill, len(tiles), threads=_threads(seconds, self.workspace_bytes))
-        return out
-
-
-def _threads(seconds: float, bytes_each: float) -> int:
-    room = allowance()
-    return int(
-        min(room.threads, seconds / _SECONDS_WORTH_A_THREAD, room.memory_bytes / 4 / bytes_each)
-    )

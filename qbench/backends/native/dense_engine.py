@@ -1,8 +1,8 @@
 """The dense engine's kernels: whole states, then their overlaps."""
 
-from qbench.arrays import Floats
+from qbench.arrays import Floats, Ints
 from qbench.backends.native import overlaps, states
-from qbench.backends.native.engine import Batch, Engine
+from qbench.backends.native.engine import Engine
 from qbench.backends.native.lanes import WIDTH
 from qbench.backends.native.program import compile_circuit
 from qbench.circuits.circuit import Circuit
@@ -29,11 +29,11 @@ class DenseEngine(Engine):
         self.row_seconds = pass_seconds(circuit)
         self.pair_seconds = 6 * 2.0 ** min(circuit.n_qubits, 500) * _SECONDS_PER_FLOP
 
-    def batch(self, angles: Floats) -> Batch:
-        return Batch(states.states_in_lanes(compile_circuit(self.circuit), angles), len(angles))
+    def blocks(self, angles: Floats) -> Floats:
+        return states.states_in_lanes(compile_circuit(self.circuit), angles)
 
-    def between(self, left: Batch, right: Batch) -> Floats:
-        return overlaps.fidelities(left.blocks, right.blocks, (left.rows, right.rows))
+    def fill(self, left: Floats, right: Floats, tiles: Ints, out: Floats, side: int) -> None:
+        overlaps.fill(1 << self.circuit.n_qubits, left, right, tiles, out, side)
 
     def reduced_states(self, angles: Floats) -> Floats:
         return states.reduced_states(compile_circuit(self.circuit), angles)

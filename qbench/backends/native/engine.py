@@ -1,42 +1,46 @@
 """What the two exact engines have in common: kernel matrices in blocks, within a memory budget."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from qbench.arrays import Floats
+from qbench.arrays import Floats, Ints
 from qbench.backends.native.dense import blocks_of
 from qbench.backends.native.lanes import WIDTH
+from qbench.backends.native.tiles import mirror, tiles_of
 from qbench.circuits.circuit import Circuit
 from qbench.forecast import Cost
-from qbench.resources import allowance, allowing
+from qbench.resources import allowance, allowing, in_threads
 
-_TILE_ROWS = 1024  # few enough that temporaries stay small
-_PRODUCT_BYTES = 32  # temporaries for each entry of a tile
+_BATCH_ROWS = 1024  # few enough that an interrupt is soon noticed
+_SECONDS_WORTH_A_THREAD = 1.5e-4
 
 
-class Batch(NamedTuple):
-    blocks: Floats  # a buffer of lanes for each WIDTH rows
-    rows: int
+def threads_for(seconds: float, bytes_each: float) -> int:
+    room = allowance()
+    return int(
+        min(room.threads, seconds / _SECONDS_WORTH_A_THREAD, room.memory_bytes / 4 / bytes_each)
+    )
 
 
 class Engine:
-    """Turns rows of angles into a batch, in any form that gives the fidelities of its rows."""
+    """Turns rows of angles into blocks, in any form that gives the fidelities of their rows."""
 
-    row_bytes: int  # of one row in a batch
+    row_bytes: int  # of one row in a block
     workspace_bytes: int  # of one thread
+    filling_bytes = 1  # the part of that which `fill` needs
     row_seconds: float  # to prepare one row
     pair_seconds: float
 
     def __init__(self, circuit: Circuit) -> None:
         self.circuit, self.n_angles = circuit, circuit.n_angles
 
-    def batch(self, angles: Floats) -> Batch:
+    def blocks(self, angles: Floats) -> Floats:
+        """A buffer of lanes for each WIDTH rows."""
         raise NotImplementedError
 
-    def between(self, left: Batch, right: Batch) -> Floats:
-        """The fidelities of their rows. Of a batch with itself, only half are computed."""
+    def fill(self, left: Floats, right: Floats, tiles: Ints, out: Floats, side: int) -> None:
+        """Put the fidelities between blocks in these tiles, counted from `out[0, side]`."""
         raise NotImplementedError
 
     def reduced_states(self, angles: Floats) -> Floats:
@@ -47,19 +51,15 @@ class Engine:
         raise NotImplementedError
 
     def fidelities(self, left: Floats, right: Floats | None) -> Floats:
-        """A panel of the columns' batches is held, and the rows pass it a tile at a time."""
-        columns = left if right is None else right
-        tile, panel, memory = self._blocking(len(left), None if right is None else len(right))
-        if right is None and len(left) <= tile:
-            batch = self.batch(left)
-            return self.between(batch, batch)
-        out = np.empty((len(left), len(columns)))
+        """A panel of the columns' batches is held, and the rows pass it a batch at a time."""
+        columns = len(left if right is None else right)
+        batch, panel, memory = self._blocking(len(left), None if right is None else columns)
+        out = np.empty((len(left), columns))
         # What is held leaves this much for the threads that prepare the next batch.
         spare = allowance().memory_bytes - memory + self.workspace_bytes
         with allowing(replace(allowance(), memory_bytes=spare)):
-            for first in range(0, len(columns), panel):
-                starts = range(first, min(first + panel, len(columns)), tile)
-                self._fill_panel(out, left, right, starts)
+            for first in range(0, columns, panel):
+                self._fill_panel(out, left, right, range(first, min(first + panel, columns), batch))
         return out
 
     def cost(self, left: int, right: int | None) -> Cost:
@@ -72,32 +72,40 @@ class Engine:
         return Cost(seconds=seconds, memory_bytes=memory, qubits=self.circuit.n_qubits)
 
     def _blocking(self, left: int, right: int | None) -> tuple[int, int, int]:
-        """The rows of a tile and of a panel, and the memory that they take in all."""
+        """The rows of a batch and of a panel, and the memory that they take in all."""
         columns = right or left
         fixed = self.workspace_bytes + 8 * (left * columns + self.n_angles * (left + (right or 0)))
         room = (allowance().memory_bytes - fixed) // 2  # the other half is for all else in a run
 
-        def needed(tile: int, panel: int) -> int:
-            rows, others = min(tile, left), min(tile, columns)
-            passing = 0 if right is None and left <= tile else rows
-            held = WIDTH * (blocks_of(passing) + blocks_of(min(panel, columns)))
-            return held * self.row_bytes + _PRODUCT_BYTES * rows * others
+        def needed(batch: int, panel: int) -> int:
+            passing = 0 if right is None and left <= panel else min(batch, left)
+            return WIDTH * (blocks_of(passing) + blocks_of(min(panel, columns))) * self.row_bytes
 
-        tile = _TILE_ROWS
-        while tile > WIDTH and needed(tile, 2 * tile) > room:
-            tile //= 2
-        panel = tile * (1 + max(0, room - needed(tile, tile)) // (tile * self.row_bytes))
-        return tile, panel, fixed + needed(tile, panel)
+        batch = _BATCH_ROWS
+        while batch > WIDTH and needed(batch, 2 * batch) > room:
+            batch //= 2
+        panel = batch * (1 + max(0, room - needed(batch, batch)) // (batch * self.row_bytes))
+        return batch, panel, fixed + needed(batch, panel)
 
-    def _fill_panel(self, out: Floats, left: Floats, right: Floats | None, starts: range) -> None:
-        tile, symmetric = starts.step, right is None
+    def _fill_panel(self, out: Floats, left: Floats, right: Floats | None, sides: range) -> None:
+        batch, symmetric = sides.step, right is None
         columns = left if right is None else right
-        held = {start: self.batch(columns[start : start + tile]) for start in starts}
-        for top in range(starts.start if symmetric else 0, len(left), tile):
-            rows = slice(top, top + tile)
-            batch = held[top] if symmetric and top in held else self.batch(left[rows])
-            for start in (start for start in held if start <= top or not symmetric):
-                out[rows, start : start + tile] = block = self.between(batch, held[start])
-                if symmetric:
-                    out[start : start + tile, rows] = block.T
-            del batch
+        held = {side: self.blocks(columns[side : side + batch]) for side in sides}
+        for top in range(sides.start if symmetric else 0, len(left), batch):
+            rows = held[top] if symmetric and top in held else self.blocks(left[top : top + batch])
+            for side in (side for side in held if side <= top or not symmetric):
+                self._fill_batch(out, rows, held[side], top, side, symmetric)
+            del rows
+
+    def _fill_batch(
+        self, out: Floats, rows: Floats, columns: Floats, top: int, side: int, symmetric: bool
+    ) -> None:
+        tiles = tiles_of(len(rows), len(columns), rows is columns)
+
+        def fill(start: int, stop: int) -> None:
+            self.fill(rows, columns, tiles[start:stop], out[top:], side)
+            if symmetric:
+                mirror(out, tiles[start:stop], top, side)
+
+        seconds = len(tiles) * WIDTH**2 * self.pair_seconds
+        in_threads(fill, len(tiles), threads=threads_for(seconds, self.filling_bytes))

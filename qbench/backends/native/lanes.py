@@ -83,6 +83,10 @@ class Vector:
         )
         return Vector(self.builder, self.builder.call(function, values))
 
+    def fenced(self) -> "Vector":
+        """The same value, with its origin hidden from the optimiser."""
+        return self.call("arithmetic.fence")
+
     def shuffled(self, order: list[int]) -> "Vector":
         mask = ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), order)
         return Vector(self.builder, self.builder.shuffle_vector(self.value, self.value, mask))

@@ -15,18 +15,29 @@ from numba.extending import intrinsic
 
 from qbench.arrays import Floats, Ints
 from qbench.backends.native.lanes import WIDTH, Vector
+from qbench.backends.native.tiles import GROUP, first_group
 from qbench.jit import compiled
-from qbench.resources import allowance, in_threads
 
 _CHUNK = 128  # amplitudes at a time, so that two blocks' stay in the first-level cache
-_TILE = 16  # blocks on a tile's side, whose chunks stay in the second
-_PRODUCTS_WORTH_A_THREAD = 1 << 16
+
+
+def _prefetch(builder: Any, address: Any) -> None:
+    """Into the second-level cache. The address need not be valid."""
+    read, second_level, data = (cgutils.int32_t(flag) for flag in (0, 2, 1))
+    values = [address, read, second_level, data]
+    kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+    builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch"), values)
 
 
 @intrinsic
-def _accumulate(typing: Any, left: Any, right: Any, start: Any, stop: Any, sums: Any) -> Any:
+def _accumulate(
+    typing: Any, left: Any, right: Any, start: Any, stop: Any, sums: Any, ahead: Any
+) -> Any:
     """For amplitudes c + id of left's lane j and a + ib of all right's lanes, add to `sums[j]`
-    the three products ac, bd and (a + b)(c − d), from which the four of an overlap follow."""
+    the three products ac, bd and (a + b)(c − d), from which the four of an overlap follow.
+
+    With each amplitude, one more number of each side is fetched, from the offsets in `ahead` on.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         lefts, rights, totals = (
@@ -41,6 +52,11 @@ def _accumulate(typing: Any, left: Any, right: Any, start: Any, stop: Any, sums:
             homes = [Vector.address(builder, totals, index(place)) for place in places]
             held = [cgutils.alloca_once_value(builder, builder.load(at, align=8)) for at in homes]
             with cgutils.for_range(builder, arguments[3], start=arguments[2]) as loop:
+                if first == 0:
+                    done = builder.sub(loop.index, arguments[2])
+                    for side, numbers in enumerate((lefts, rights)):
+                        offset = builder.add(builder.extract_value(arguments[5], side), done)
+                        _prefetch(builder, builder.gep(numbers, [offset]))
                 base = builder.mul(loop.index, index(2 * WIDTH))
                 offsets = [builder.add(base, index(k)) for k in range(2 * WIDTH)]
                 a, b = (
@@ -48,8 +64,9 @@ def _accumulate(typing: Any, left: Any, right: Any, start: Any, stop: Any, sums:
                     for at in offsets[::WIDTH]
                 )
                 for j in range(together):
+                    # Unfenced, c − d becomes a scalar and a shuffle, which delays the products.
                     c, d = (
-                        Vector.filled(builder, builder.load(builder.gep(lefts, [at])))
+                        Vector.filled(builder, builder.load(builder.gep(lefts, [at]))).fenced()
                         for at in offsets[first + j :: WIDTH]
                     )
                     for k, product in enumerate((a * c, b * d, (a + b) * (c - d)), 3 * j):
@@ -60,53 +77,32 @@ def _accumulate(typing: Any, left: Any, right: Any, start: Any, stop: Any, sums:
                 builder.store(builder.load(total), home, align=8)
         return context.get_dummy_value()
 
-    return types.none(left, right, types.intp, types.intp, sums), generate
+    return types.none(left, right, types.intp, types.intp, sums, ahead), generate
 
 
 @compiled
-def _block_pairs(rows: int, columns: int, symmetric: bool) -> Ints:
-    """Tile by tile. Of a symmetric matrix, only the lower half."""
-    pairs, count = np.empty((rows * columns, 2), np.int64), 0
-    for top in range(0, rows, _TILE):
-        for side in range(0, columns, _TILE):
-            for i in range(top, min(top + _TILE, rows)):
-                for j in range(side, min(side + _TILE, i + 1 if symmetric else columns)):
-                    pairs[count, 0], pairs[count, 1] = i, j
-                    count += 1
-    return pairs[:count]
+def _write(sums: Floats, out: Floats, top: int, side: int) -> None:
+    for i in range(min(WIDTH, out.shape[0] - top)):
+        for j in range(min(WIDTH, out.shape[1] - side)):
+            ac, bd, mixed = sums[i, 0, j], sums[i, 1, j], sums[i, 2, j]
+            # Unsigned, so that the index is not checked for counting from the end.
+            out[top + i, np.uint64(side + j)] = (ac + bd) ** 2 + (mixed - ac + bd) ** 2
 
 
 @compiled
-def _fill(left: Floats, right: Floats, pairs: Ints, symmetric: bool, out: Floats) -> None:
-    size, sums = left.shape[1], np.empty((min(_TILE**2, len(pairs)), WIDTH, 3, WIDTH))
-    for first in range(0, len(pairs), _TILE**2):
-        tile = pairs[first : first + _TILE**2]
-        sums[:] = 0
+def fill(size: int, left: Floats, right: Floats, tiles: Ints, out: Floats, side: int) -> None:
+    """Fill these tiles, counted from `out[0, side]`, from states of `size` amplitudes."""
+    sums = np.empty((min(GROUP**2, len(tiles)), WIDTH, 3, WIDTH))
+    while len(tiles):
+        group = first_group(tiles)
+        tiles = tiles[len(group) :]
+        sums[: len(group)] = 0
         for start in range(0, size, _CHUNK):
-            for p in range(len(tile)):
-                stop = min(start + _CHUNK, size)
-                _accumulate(left[tile[p, 0]], right[tile[p, 1]], start, stop, sums[p])
-        for p in range(len(tile)):
-            top, side = tile[p, 0] * WIDTH, tile[p, 1] * WIDTH
-            for i in range(min(WIDTH, out.shape[0] - top)):
-                for j in range(min(WIDTH, out.shape[1] - side)):
-                    ac, bd, mixed = sums[p, i, 0, j], sums[p, i, 1, j], sums[p, i, 2, j]
-                    fidelity = (ac + bd) ** 2 + (mixed - ac + bd) ** 2
-                    if symmetric and top + i == side + j:
-                        fidelity = 1.0
-                    out[top + i, side + j] = fidelity
-                    if symmetric:
-                        out[side + j, top + i] = fidelity
-
-
-def fidelities(left: Floats, right: Floats, shape: tuple[int, int]) -> Floats:
-    """`shape` counts the rows that the blocks hold. Symmetric if `left` is `right`."""
-    out, symmetric = np.empty(shape), left is right
-    pairs = _block_pairs(len(left), len(right), symmetric)
-    threads = min(allowance().threads, len(pairs) * left.shape[1] // _PRODUCTS_WORTH_A_THREAD)
-
-    def fill(start: int, stop: int) -> None:
-        _fill(left, right, pairs[start:stop], symmetric, out)
-
-    in_threads(fill, len(pairs), threads=threads)
-    return out
+            stop = min(start + _CHUNK, size)
+            for t in range(len(group)):
+                i, j = group[t, 0], group[t, 1]
+                # A block's GROUP tiles each fetch a part of its next chunk, so that none waits.
+                ahead = 2 * WIDTH * stop + j % GROUP * _CHUNK, 2 * WIDTH * stop + i % GROUP * _CHUNK
+                _accumulate(left[i], right[j], start, stop, sums[t], ahead)
+        for t in range(len(group)):
+            _write(sums[t], out, group[t, 0] * WIDTH, side + group[t, 1] * WIDTH)

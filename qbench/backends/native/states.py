@@ -20,7 +20,6 @@ from qbench.resources import allowance, in_threads
 
 _AMPLITUDES_WORTH_A_THREAD = 1 << 16
 _TILE = 64
-_ROWS_WORTH_A_COPY = 80
 
 
 @compiled

@@ -118,11 +118,11 @@ def _overlap_tile(chain: Chain, kets: Floats, bras: Floats, vectors: Floats, out
 
 @compiled
 def overlaps(
-    chain: Chain, kets: Floats, bras: Floats, tiles: Ints, vectors: Floats, out: Floats
+    chain: Chain, kets: Floats, bras: Floats, tiles: Ints, vectors: Floats, out: Floats, side: int
 ) -> None:
-    """Fill these tiles of `out`. A tile is the numbers of a table of kets and of one of bras."""
+    """Fill these tiles, counted from `out[0, side]`."""
     for i, j in tiles:
-        corner = out[i * WIDTH : (i + 1) * WIDTH, j * WIDTH : (j + 1) * WIDTH]
+        corner = out[i * WIDTH : (i + 1) * WIDTH, side + j * WIDTH : side + (j + 1) * WIDTH]
         _overlap_tile(chain, kets[i], bras[j], vectors, corner)
 
 
