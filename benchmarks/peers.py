@@ -53,7 +53,8 @@ def lightning_states(X):
     return np.array([state(x) for x in X])
 
 
-def qulacs_states(X):
+def qulacs_states(X, letter="Z"):
+    """Of the map [Z, PP], where P is `letter`."""
     from qulacs import ParametricQuantumCircuit, QuantumState
 
     n = X.shape[1]
@@ -63,7 +64,9 @@ def qulacs_states(X):
             circuit.add_H_gate(j)
             circuit.add_parametric_RZ_gate(j, 0)
         for pair in full(n):
-            circuit.add_parametric_multi_Pauli_rotation_gate(list(pair), [3, 3], 0)
+            circuit.add_parametric_multi_Pauli_rotation_gate(
+                list(pair), ["IXYZ".index(letter)] * 2, 0
+            )
     left, right = np.array(full(n)).T
     angles = -2 * np.tile(np.hstack([X, (np.pi - X[:, left]) * (np.pi - X[:, right])]), 2)
     states = np.empty((len(X), 2**n), complex)

@@ -46,6 +46,7 @@ class Backend(Device):
     """
 
     exact = True  # False if it is noisy or samples, even where no shots are asked for
+    skips_known_states = False  # whether a map's `real_states` may stand in for its circuit
 
     def fidelities(self, circuit: Circuit, left: Floats, right: Floats | None = None) -> Floats:
         """|⟨ψ(a)|ψ(b)⟩|² for every row a of `left` and b of `right`, which defaults to `left`."""

@@ -38,7 +38,16 @@ def amplitude(n_features: int, /) -> FeatureMap:
             by_size[len(controls)].append(((target, *controls), (1 << above) - 1 + subset))
         for size, gates in by_size.items():
             layers.append(Layer("Y" + "Z" * size, *zip(*gates, strict=True)))
-    return FeatureMap(Circuit(n_qubits, tuple(layers)), partial(_angles, n_qubits))
+    circuit = Circuit(n_qubits, tuple(layers))
+    return FeatureMap(circuit, partial(_angles, n_qubits), real_states=_normalised)
+
+
+def _normalised(X: Floats) -> Floats:
+    largest = np.maximum(X.max(axis=1), -X.min(axis=1))
+    states = X / np.where(largest, largest, 1)[:, None]  # so that no square under- or overflows
+    states[largest == 0, 0] = 1
+    states /= np.sqrt(np.einsum("ij,ij->i", states, states))[:, None]
+    return states
 
 
 def _walsh_means(table: Floats) -> Floats:

@@ -5,6 +5,7 @@ Qubit 0 is the least significant bit, as in Qiskit. Global phase is not part of 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 
@@ -35,7 +36,7 @@ class Circuit:
     n_qubits: int
     layers: tuple[Layer, ...]
 
-    @property
+    @cached_property
     def n_angles(self) -> int:
         return 1 + max((max(layer.columns, default=-1) for layer in self.layers), default=-1)
 

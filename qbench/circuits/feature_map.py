@@ -29,6 +29,7 @@ class FeatureMap:
     circuit: Circuit
     angles: Callable[[Floats], Floats]  # (rows, features) to (rows, circuit.n_angles)
     exact_pullback: Callable[[Floats, Floats], Floats] | None = None
+    real_states: Callable[[Floats], Floats] | None = None  # if known without running the circuit
 
     def pullback(self, X: Floats, by_angle: Floats) -> Floats:
         """Turn each row's gradient by its angles into its gradient by its features."""

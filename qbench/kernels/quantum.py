@@ -1,5 +1,6 @@
 """The quantum kernel as a plain function of two matrices."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
@@ -134,7 +135,8 @@ class QuantumKernel:
 
     def cost(self, n_features: int, rows: int, other_rows: int | None = None) -> Cost:
         """What one call on so many rows needs. Raises UserError if it cannot be made."""
-        circuit, backend = self.encoding(n_features).circuit, self._backend()
+        encoding, backend = self.encoding(n_features), self._backend()
+        circuit = encoding.circuit
         if not circuit.n_angles:
             raise UserError(
                 f"on {n_features} feature(s), no gate of the map depends on a row, so all rows"
@@ -147,6 +149,11 @@ class QuantumKernel:
             seconds = entries * (5e-9 + 1e-10 * circuit.n_qubits)
             states = backend.bloch_vectors_cost(circuit, rows + (other_rows or 0), self.shots)
             return states + Cost(seconds=seconds, memory_bytes=8 * entries)
+        if self._known_states(encoding, backend):
+            numbers = n_features * (rows + (other_rows or 0))
+            seconds = entries * (2e-9 + 3e-11 * n_features) + 3e-9 * numbers
+            memory = 8 * (entries + numbers)
+            return Cost(seconds=seconds, memory_bytes=memory, qubits=circuit.n_qubits)
         cost = backend.fidelities_cost(circuit, rows, other_rows, self.shots)
         if self.shots:
             cost += Cost(seconds=entries * _SECONDS_PER_DRAW)
@@ -158,8 +165,17 @@ class QuantumKernel:
     def _backend(self) -> Backend:
         return registry.create("backend", self.backend)
 
+    def _known_states(
+        self, encoding: FeatureMap, backend: Backend
+    ) -> Callable[[Floats], Floats] | None:
+        return encoding.real_states if backend.skips_known_states and not self.shots else None
+
     def _fidelities(self, left: Floats, right: Floats | None) -> Floats:
         encoding, backend = self.encoding(left.shape[1]), self._backend()
+        if states_of := self._known_states(encoding, backend):
+            states = states_of(left)
+            overlaps = states @ (states if right is None else states_of(right)).T
+            return np.square(overlaps, out=overlaps)
         others = None if right is None else encoding.angles(right)
         work = encoding.circuit, encoding.angles(left), others
         if self.shots:

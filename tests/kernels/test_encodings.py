@@ -52,6 +52,15 @@ def test_amplitude_kernel_is_the_squared_cosine(dtype):
     close(QuantumKernel("amplitude")(X), cosine_similarity(X.astype(float)) ** 2)
 
 
+@pytest.mark.parametrize("scale", [1e-200, 1, 1e200])
+def test_known_states_give_the_kernel_of_the_circuit(scale):
+    X, Y = normal(9, 13) * scale, normal(4, 13, seed=1) * scale
+    X[2] = 0
+    circuit = QuantumKernel("amplitude", backend={"name": "native", "engine": "dense"})
+    close(QuantumKernel("amplitude")(X), circuit(X))
+    close(QuantumKernel("amplitude")(X, Y), circuit(X, Y))
+
+
 def test_a_row_of_zeros_is_the_first_basis_state():
     close(
         QuantumKernel("amplitude")([[0, -0.0, 0]], [[2, 0, 0], [0, 1, 1], [3, 0, 4]]),

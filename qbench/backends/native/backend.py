@@ -48,6 +48,7 @@ class Native(Backend):
 
     def __init__(self, engine: EngineChoice = "auto") -> None:
         self.engine = checked(Native, "engine", engine)
+        self.skips_known_states = engine == "auto"
 
     def fidelities(self, circuit: Circuit, left: Floats, right: Floats | None = None) -> Floats:
         engine, _ = self._for_fidelities(circuit, len(left), None if right is None else len(right))
