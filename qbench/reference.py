@@ -32,15 +32,18 @@ class Description:
     name: str
     summary: str  # or why it cannot load
     parameters: tuple[Parameter, ...] = ()
+    grid: str = ""  # what is searched by default, as YAML
+
+
+def _one_line(value: Any) -> str:
+    return yaml.safe_dump(value, default_flow_style=True, sort_keys=False, width=1e9).strip()
 
 
 def _as_yaml(value: Any) -> str:
     if value is inspect.Parameter.empty:
         return "(required)"
     try:
-        return (
-            yaml.safe_dump([value], default_flow_style=True).strip()[1:-1].replace("null", "none")
-        )
+        return _one_line([value])[1:-1].replace("null", "none")
     except yaml.YAMLError:
         return repr(value)
 
@@ -56,6 +59,12 @@ def _meaning(text: str, annotation: Any) -> str:
     return "; ".join(filter(None, [text, f"one of {', '.join(words)}" * unsaid]))
 
 
+def _default_grid(factory: Any) -> str:
+    complete = all(each.default is not each.empty for each in parameters_of(factory).values())
+    grid = factory().default_grid() if complete and hasattr(factory, "default_grid") else {}
+    return _as_yaml(grid) if grid else ""
+
+
 def describe(kind: str, name: str) -> Description:
     try:
         factory = registry.load(kind, name)
@@ -69,7 +78,8 @@ def describe(kind: str, name: str) -> Description:
         for key, found in parameters_of(factory).items()
         if key != "random_state"
     )
-    return Description(name, " ".join(docstring.partition("\n\n")[0].split()), parameters)
+    summary = " ".join(docstring.partition("\n\n")[0].split())
+    return Description(name, summary, parameters, _default_grid(factory))
 
 
 def describe_section(section: type[BaseModel]) -> list[Parameter]:

@@ -40,6 +40,7 @@ def page():
         for name in registry.BUILT_IN[kind]:
             found = describe(kind, name)
             blocks += [f"### `{name}`", found.summary, *table(found.parameters)]
+            blocks += [f"Default grid: `{found.grid}`"] * bool(found.grid)
     return "\n\n".join(blocks)
 
 

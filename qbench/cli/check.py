@@ -10,7 +10,7 @@ from rich.text import Text
 
 from qbench.cli.columns import print_table
 from qbench.cli.console import ExitCode, complain, exit_on_mistake, output
-from qbench.cli.run import Configs, Memory, Overrides
+from qbench.cli.options import Configs, Memory, Overrides
 from qbench.errors import UserError
 from qbench.escape import for_terminal
 
@@ -88,7 +88,10 @@ def _check(config: Path, overrides: list[str]) -> None:
 
 
 def command(configs: Configs, overrides: Overrides = None, memory: Memory = None) -> None:
-    """Validate configs, audit their data, and state what a run will need. Fits nothing."""
+    """Validate configs, audit their data, and state what a run will need. Fits nothing.
+
+    CONFIG is an experiment's YAML file.
+    """
     from qbench.resources import memory_budget
 
     code = ExitCode.DONE

@@ -5,24 +5,29 @@ from typing import Annotated
 
 from rich import box
 from rich.table import Column, Table
-from typer import Argument, Option
+from typer import Option
 
 from qbench.cli.console import exit_on_mistake, output, say
-from qbench.cli.run import Overrides
+from qbench.cli.options import Config, Overrides
 from qbench.escape import for_terminal
 
 
 def command(
-    config: Annotated[Path, Argument(help="An experiment file.")],
+    config: Config,
     overrides: Overrides = None,
     out: Annotated[
-        Path | None, Option(help="Where to write. By default, results/NAME/circuits.")
+        Path | None,
+        Option(metavar="DIR", help="Where to write. By default, results/NAME/circuits."),
     ] = None,
     features: Annotated[
-        int | None, Option(min=1, help="The width after a selector that finds it from the data.")
+        int | None,
+        Option(metavar="N", min=1, help="The width after a selector that finds it from the data."),
     ] = None,
 ) -> None:
-    """Export each model's circuits as OpenQASM 3, with their depth and two-qubit gates."""
+    """Export each model's circuits as OpenQASM 3, with their depth and two-qubit gates.
+
+    CONFIG is an experiment's YAML file.
+    """
     from qbench.atomic import write_atomically
     from qbench.config.load import load_experiment
     from qbench.export import exported_circuits

@@ -1,10 +1,11 @@
 """`qbench fit`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from qbench.cli.console import (
     ExitCode,
@@ -14,21 +15,24 @@ from qbench.cli.console import (
     say,
     show_findings,
 )
-from qbench.cli.run import Memory, Overrides
+from qbench.cli.options import Config, Memory, Overrides, Yes
 from qbench.errors import UserError
 
 
 def command(
-    config: Annotated[Path, Argument(metavar="CONFIG", help="An experiment file.")],
+    config: Config,
     out: Annotated[Path, Option(metavar="FILE", help="Where to save the model.")],
     model: Annotated[
         str | None, Option(metavar="NAME", help="Which model, if the config has several.")
     ] = None,
     overrides: Overrides = None,
     memory: Memory = None,
-    yes: Annotated[bool, Option("--yes", help="Send to a remote device without asking.")] = False,
+    yes: Yes = False,
 ) -> None:
-    """Tune one model on all rows, and save it for `qbench predict`."""
+    """Tune one model on all rows, and save it for `qbench predict`.
+
+    CONFIG is an experiment's YAML file.
+    """
     from qbench.evaluation.pipeline import StageFailed
     from qbench.models.final import is_model
     from qbench.models.fit import choose, fit_entry
@@ -51,3 +55,4 @@ def command(
     chosen = ", ".join(f"{key} = {value}" for key, value in final.about["chosen"].items())
     fitted = f"{entry.model.name}, fitted on {final.about['rows']:,} rows"
     say(f"Saved {fitted}{f' with {chosen}' if chosen else ''}, to {out}")
+    say(f"Next: qbench predict {shlex.quote(str(out))} DATA")

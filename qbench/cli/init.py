@@ -5,8 +5,7 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-from typer import Option
+from typer import Argument, Option
 
 from qbench.cli.columns import print_columns
 from qbench.cli.console import exit_on_mistake, say, show_findings
@@ -105,10 +104,7 @@ def _start(keys: dict[str, Any], target: Path, force: bool) -> None:
 
 
 def command(
-    data: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="DATA", help="A file, several to stack, or a folder of images."),
-    ] = None,
+    data: Annotated[list[Path] | None, Argument(metavar="DATA", hidden=True)] = None,
     label: Annotated[
         Text, Option(metavar="COLUMN", help="The classes. Without it, likely columns are listed.")
     ] = None,
@@ -136,7 +132,11 @@ def command(
     out: Annotated[Path | None, Option(metavar="FILE", help="The config to write.")] = None,
     force: Annotated[bool, Option("--force", help="Replace that file if it exists.")] = False,
 ) -> None:
-    """Write a commented config for a cohort, or copy an example."""
+    """Write a commented config for a cohort, or copy an example.
+
+    DATA is a file of samples, several to stack, or a folder of images. If the labels are in another
+    file, name it with --annotations.
+    """
     from qbench.data.starter import config_name
     from qbench.data.suggestions import examples
 

@@ -17,6 +17,8 @@ def _print_details(kind: str, name: str) -> None:
     found = describe(kind, name)
     output().print(Text.assemble((found.name, "bold"), "  ", found.summary), soft_wrap=True)
     print_columns([(each.name, each.default, each.meaning) for each in found.parameters], indent=2)
+    if found.grid:
+        print_columns([("default grid", found.grid)], indent=2)
     output().print()
 
 
@@ -38,14 +40,12 @@ def _print_datasets(names: list[str]) -> None:
 
 
 def command(
-    kind: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="KIND", help="A kind, such as classifiers or datasets, or one name."
-        ),
-    ] = None,
+    kind: Annotated[str | None, typer.Argument(metavar="KIND", hidden=True)] = None,
 ) -> None:
-    """Show stages, feature maps, backends, readers and datasets, with their parameters."""
+    """Show stages, feature maps, backends, readers and datasets, with their parameters.
+
+    KIND is a kind, such as classifiers or datasets, or one name, such as qsvc.
+    """
     from qbench import registry
     from qbench.data import catalogue
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from qbench.cli.console import confirm_remote, exit_on_mistake, output, say
-from qbench.cli.options import Annotations, Decimal, Id, Join, Sheet
+from qbench.cli.options import Annotations, Decimal, Id, Join, Sheet, Yes
 from qbench.errors import UserError
 from qbench.escape import as_csv, for_terminal
 
@@ -20,8 +20,8 @@ def _holds_predictions(out: Path) -> bool:
 
 
 def command(
-    file: Annotated[Path, Argument(metavar="FILE", help="A model from `qbench fit`.")],
-    data: Annotated[list[Path], Argument(metavar="DATA", help="The new samples.")],
+    file: Annotated[Path, Argument(metavar="MODEL", hidden=True)],
+    data: Annotated[list[Path], Argument(metavar="DATA", hidden=True)],
     out: Annotated[
         Path | None, Option(metavar="CSV", help="Where to write; standard output by default.")
     ] = None,
@@ -30,9 +30,13 @@ def command(
     join: Join = None,
     table: Sheet = None,
     decimal: Decimal = None,
-    yes: Annotated[bool, Option("--yes", help="Send to a remote device without asking.")] = False,
+    yes: Yes = False,
 ) -> None:
-    """Classify new samples with a saved model. Features are matched by name."""
+    """Classify new samples with a saved model. Features are matched by name.
+
+    MODEL is a file from `qbench fit`. DATA is a file of samples, several to stack, or a folder of
+    images.
+    """
     from qbench.atomic import write_atomically
     from qbench.data.unlabelled import load_unlabelled
     from qbench.models.final import load_model

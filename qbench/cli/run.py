@@ -19,6 +19,7 @@ from qbench.cli.console import (
     say,
     show_findings,
 )
+from qbench.cli.options import Configs, Memory, Overrides, Yes
 from qbench.errors import UserError, listing
 
 if TYPE_CHECKING:
@@ -26,15 +27,6 @@ if TYPE_CHECKING:
     from qbench.runner.expect import Table
     from qbench.runner.store import Store
 
-Configs = Annotated[list[Path], typer.Argument(metavar="CONFIG...", help="Experiment files.")]
-Overrides = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Change a key, as in classifier.reps=3."),
-]
-Memory = Annotated[
-    str | None,
-    Option(metavar="SIZE", envvar="QBENCH_MEMORY", help="The memory budget, such as 4GB."),
-]
 _KEPT = "Finished folds are kept, and the same command goes on from there."
 
 
@@ -74,6 +66,7 @@ class _Command:
         from qbench.cli.watcher import ConsoleWatcher
         from qbench.config.load import load_experiment
         from qbench.report.results import Results
+        from qbench.resources import allowance
         from qbench.runner.execute import execute
         from qbench.runner.plan import plan_experiment
 
@@ -88,9 +81,11 @@ class _Command:
             self._tell(f"This shard has ended. For the tables so far: qbench report {folder}")
         else:
             results = Results(store.folder)
-            results.write(report=self.report)
+            cores = allowance().threads
+            results.write(report=self.report, processes=min(self.options.jobs or cores, cores))
             output().print(results)
-            self._tell(f"Results are in {store.folder}")
+            page = f". Open {store.folder / 'report.html'}" * self.report
+            self._tell(f"Results are in {store.folder}{page}")
         if progress.failed:
             complain(
                 f"{progress.failed:,} of {progress.total:,} folds failed. See {store.log_path}"
@@ -115,7 +110,8 @@ def command(
     configs: Configs,
     overrides: Overrides = None,
     jobs: Annotated[
-        int | None, Option("--jobs", "-j", min=1, help="The most cores to use. All, by default.")
+        int | None,
+        Option("--jobs", "-j", metavar="N", min=1, help="The most cores to use. All, by default."),
     ] = None,
     memory: Memory = None,
     results: Annotated[
@@ -134,15 +130,20 @@ def command(
         Path | None,
         Option(metavar="METRICS.csv", help="Compute afresh, and exit 3 unless the metrics agree."),
     ] = None,
-    tolerance: Annotated[float, Option(min=0, help="The gap that --expect allows.")] = 0.02,
+    tolerance: Annotated[
+        float, Option(metavar="GAP", min=0, help="The gap that --expect allows.")
+    ] = 0.02,
     report: Annotated[bool, Option(help="Write report.html and its figures.")] = True,
-    yes: Annotated[bool, Option("--yes", help="Send to a remote device without asking.")] = False,
+    yes: Yes = False,
     quiet: Annotated[
         bool, Option("--quiet", "-q", help="Show only tables, warnings and errors.")
     ] = False,
     verbose: Annotated[bool, Option("--verbose", "-v", help="Show tracebacks.")] = False,
 ) -> None:
-    """Run or resume experiments, and print their ten-metric tables."""
+    """Run or resume experiments, and print their ten-metric tables.
+
+    CONFIG is an experiment's YAML file, such as `qbench init` writes.
+    """
     with exit_on_mistake():
         from qbench.resources import memory_budget
         from qbench.runner.execute import Options

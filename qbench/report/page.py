@@ -1,5 +1,6 @@
 """`report.html`: one page that needs no network and runs no script."""
 
+import html
 import re
 from base64 import b64encode
 from collections.abc import Sequence
@@ -28,6 +29,11 @@ class _AsWritten(yaml.SafeDumper):
         return self.DEFAULT_SCALAR_TAG if typed_number else super().resolve(kind, value, implicit)
 
 
+def _with_code(text: str) -> str:
+    """As HTML, with a key that a message quotes in backticks set as code."""
+    return re.sub(r"`([\w .:=-]+)`", r"<code>\1</code>", html.escape(text))
+
+
 def _audit(analysis: Analysis) -> list[dict[str, Any]]:
     datasets = (line.dataset for line in one_for_each_dataset(analysis.lines))
     found = {finding["text"]: finding for data in datasets for finding in data["findings"]}
@@ -46,6 +52,7 @@ def as_page(
     )
     environment.filters |= {
         "base64": lambda content: b64encode(content).decode(),
+        "code": _with_code,
         "minus": lambda text: re.sub(r"(?<= )-(?=\d\.\d)", "−", text),
         "yaml": lambda config: yaml.dump(
             config, None, _AsWritten, sort_keys=False, allow_unicode=True
@@ -68,6 +75,7 @@ def as_page(
         meanings=meanings,
         batches=sheets.batches(lines),
         pipelines=sheets.pipelines(analysis.sections[0]),
+        lacking=sorted({c for t in topics.values() for each in t.pictures for c in each.lacking}),
         audit=_audit(analysis),
         methods=methods(analysis, manifests[0]["versions"]) if single else [],
     )

@@ -47,23 +47,23 @@ class Page:
             for name in (_PAGE, *(self._sizes().keys() & index["sizes"].keys()), _INDEX):
                 (self.folder / name).unlink(missing_ok=True)
 
-    def write(self) -> None:
+    def write(self, processes: int) -> None:
         index = self._index()
         if index["source"] == self._source and index["sizes"].items() <= self._sizes().items():
             return
-        files = self._drawn()
+        files = self._drawn(processes)
         index = {"source": self._source, "sizes": {name: len(file) for name, file in files.items()}}
         (self.folder / "figures").mkdir(exist_ok=True)
         # The index goes first, so that a kill leaves no figure that it does not list.
         for name, content in [(_INDEX, json.dumps(index).encode()), *files.items()]:
             write_atomically(self.folder / name, content)
 
-    def _drawn(self) -> dict[str, bytes]:
+    def _drawn(self, processes: int) -> dict[str, bytes]:
         # Only now, since importing matplotlib would slow every repeat of a finished run.
         from qbench.report.charts.gallery import draw
         from qbench.report.page import as_page
 
-        topics = draw(self.analysis)
+        topics = draw(self.analysis, processes)
         files = {_PAGE: as_page(self.analysis, self.manifests, topics).encode()}
         for picture in (picture for topic in topics.values() for picture in topic.pictures):
             files[f"figures/{picture.name}.svg"] = picture.svg

@@ -87,7 +87,8 @@ def _tallies(lines: Sequence[Line]) -> Iterator[Remark]:
         finals = sum(len(line.fits) for line in lines)
         yield Remark(f"predicted one class for every row in {constant:,} of {finals:,} folds.")
     if edges := grid_edges(lines):
-        yield Remark(f"best on the edge of its grid ({', '.join(edges)}). Try a wider one.")
+        remedy = "Give it a wider `grid`; `qbench list classifiers` shows the defaults."
+        yield Remark(f"best on the edge of its grid ({', '.join(edges)}). {remedy}")
     fits, notes = sum(o["fits"] for o in outcomes), Counter[str]()
     for outcome in outcomes:
         notes.update(outcome["notes"])

@@ -82,8 +82,11 @@ class _Tables:
         shuffled = all(len(line.shuffled) == len(line.entry["permutations"]) for line in internal)
         return shuffled and not any(line.missing for line in self.lines)
 
-    def write(self, *, report: bool = True) -> None:
-        """Save the tables, and with `report` the page and its figures."""
+    def write(self, *, report: bool = True, processes: int = 1) -> None:
+        """Save the tables, and with `report` the page and its figures.
+
+        More `processes` draw in forks of this one, which a program with busy threads should avoid.
+        """
         self.folder.mkdir(parents=True, exist_ok=True)
         page = Page(self.folder, self.analysis, self.manifests)
         page.remove_if_stale()
@@ -93,7 +96,7 @@ class _Tables:
             else:
                 write_atomically(self.folder / name, content)
         if report:
-            page.write()
+            page.write(processes)
 
     def _files(self) -> Iterator[tuple[str, Iterable[str] | None]]:
         """None for a file that does not apply, and so must not be left from an earlier run."""

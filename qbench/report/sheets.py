@@ -29,7 +29,7 @@ _DIAGNOSTICS = {
     "kernel_alignment": ("Alignment", "The cosine between the kernel and the labels' own."),
     "geometric_difference": (
         "Geometric difference",
-        "From the nearest classical kernel. Far below √N, one is likely to do as well.",
+        "From the nearest classical kernel. Far below √N, that kernel is likely to do as well.",
     ),
     "geometric_scale": ("√N", "For the N training rows on which that was measured."),
     "trace_distance_test_before": (

@@ -136,7 +136,7 @@ def prediction_parts(lines: Sequence[Line]) -> Iterator[pd.DataFrame]:
     scored = [line for line in lines if line.fits]
     columns = _columns((_predictions(line, line.fits[:1]) for line in scored), lines)
     for line in scored:
-        yield pd.DataFrame(_predictions(line, line.fits)).reindex(columns=columns)
+        yield pd.DataFrame(dict.fromkeys(columns, np.nan) | _predictions(line, line.fits))
     if not scored:
         yield pd.DataFrame(columns=columns)
 

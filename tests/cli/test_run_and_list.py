@@ -1,14 +1,18 @@
 import json
+import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import jsonschema
 import pandas as pd
 import pytest
 import yaml
+from typer.main import get_command
 
 from qbench import registry
+from qbench.cli import app
 
 ROOT = Path(__file__).parents[2]
 EXPERIMENT = """
@@ -81,6 +85,7 @@ def test_a_missing_config(run):
 def test_list(cli):
     assert "ccrcc_mirna" in cli("list").stdout
     assert "kernel_median" in cli("list", "classifiers").stdout
+    assert "C: [0.1, 1, 10, 100]" in cli("list", "qsvc").stdout
     assert "n_components" in cli("list", "PCA").stdout
     assert "Astuti" in cli("list", "datasets").stdout
     result = cli("list", "clasifiers")
@@ -112,6 +117,19 @@ def test_a_plugin_that_cannot_load_explains_itself(run, cohort, config, monkeypa
 def test_help_imports_nothing_heavy():
     script = "import sys, qbench.cli; print({'numpy', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("command", get_command(app).commands)
+def test_help_speaks_no_python_and_explains_its_arguments(cli, command):
+    usage, rest = cli(command, "--help").stdout.split("\n", 1)
+    assert not re.search(r"[<{]", usage + rest)
+    for name in re.findall("[A-Z]+", usage.partition("[OPTIONS]")[2]):
+        assert f"{name} is a" in " ".join(rest.split())
+
+
+def test_version(cli):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert cli("--version").stdout == f"qbench {project['version']}\n"
 
 
 def test_listings_are_tidy(cli):

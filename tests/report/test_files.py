@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 from dataclasses import replace
 from html import escape
 from io import StringIO
@@ -11,15 +12,18 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont
 from PIL import Image
 from report.made_up import line_of, noisy
 from rich.cells import cell_len
 from rich.console import Console
 
 import qbench
+from qbench.escape import as_csv
 from qbench.report import tables
 from qbench.report.analysis import Analysis
-from qbench.report.charts import gallery
+from qbench.report.charts import fonts, gallery
 from qbench.report.latex import as_latex, for_latex
 from qbench.report.markdown import as_markdown
 from qbench.report.results import Results
@@ -82,6 +86,44 @@ def test_labels_stay_text_in_spreadsheets_markdown_and_latex(hostile):
     assert for_latex(r"[a] \x{$_} 5% ERα") == r"{[}a{]} \textbackslash{}x\{\$\_\} 5\% ER$\alpha$"
 
 
+def test_tables_are_written_as_pandas_writes_them():
+    table = pd.DataFrame(
+        {
+            "text": ["a,b", 'say "x"', "two\nlines", None],
+            "number": [1 / 3, np.nan, -1e-30, np.inf],
+            "count": [0, -1, 2, 3],
+            "flag": [True, False, True, True],
+            "mixed": [1, True, np.nan, 0.25],
+        }
+    )
+    assert as_csv(table) == table.to_csv(index=False, float_format="%.10g", lineterminator="\n")
+
+
+def test_a_letter_gets_any_installed_font_that_has_it(monkeypatch):
+    # matplotlib brings STIX, which has 𝒜 where DejaVu Sans does not. No font has U+17000, Tangut.
+    monkeypatch.setattr(fonts, "_installed", lambda: [findfont("STIXGeneral:italic")])
+    figure = Figure()
+    text = figure.text(0, 0, "é \U0001d49c \U00017000")
+    assert fonts.give_fonts(figure) == {"\U00017000"}
+    assert text.get_fontfamily() == ["sans-serif", "STIXGeneral"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_the_latex_compiles_and_fits_its_pages(hostile, workdir):
+    line = line_of("ERα ≥ 5% Δ & a name that is far too long for the page", Y, noisy(Y, 1, 0))
+    swept = [replace(line, place={"seed": str(seed)}) for seed in range(200)]
+    Path("paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+        + "\n".join([read(hostile, "metrics.tex"), as_latex(Analysis("", swept))])
+        + r"\end{document}",
+        "utf-8",
+    )
+    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "paper"], capture_output=True)
+    assert done.returncode == 0, done.stdout
+    assert not re.search(rb"Overfull|too large", done.stdout)
+
+
 def test_published_figures_stand_beside_ours(hostile):
     assert hostile.metrics.acc_published.tolist() == pytest.approx([np.nan, 0.987], nan_ok=True)
     assert re.search(r"published.*0\.987", read(hostile, "metrics.md"))
@@ -133,7 +175,7 @@ def test_a_long_sweep_stays_short_in_the_terminal():
 
 
 def test_a_current_page_is_not_drawn_again(copied, monkeypatch):
-    monkeypatch.setattr(gallery, "draw", lambda analysis: pytest.fail("drawn again"))
+    monkeypatch.setattr(gallery, "draw", lambda *_: pytest.fail("drawn again"))
     Results(copied).write()
     Results(copied).write(report=False)
     assert (copied / "report.html").exists()
@@ -171,7 +213,7 @@ def test_an_unfinished_run_is_reported_without_a_verdict_or_stale_figures(copied
 
 
 def test_several_folders_are_corrected_together(hostile, copied, cli, monkeypatch):
-    monkeypatch.setattr(gallery, "draw", lambda analysis: {})
+    monkeypatch.setattr(gallery, "draw", lambda *_: {})
     other, summary = shutil.copytree(copied, copied.with_name("two")), copied.with_name("summary")
     assert cli("report", copied, other).exit_code == 0
     assert cli("report", copied, summary, other).exit_code == 0  # as `results/*` would be

@@ -13,12 +13,12 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.font_manager import get_font_names
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from qbench.digest import digest
 from qbench.escape import for_terminal
 from qbench.report.analysis import Analysis
+from qbench.report.charts.fonts import give_fonts, usual_families
 from qbench.report.remarks import caveats
 from qbench.report.stored import Line
 from qbench.report.wording import in_words, shortened
@@ -36,10 +36,8 @@ _DPI = 300
 
 
 def style() -> dict[str, Any]:
-    alike = [name for name in ("Arial", "Liberation Sans") if name in get_font_names()]
     return {
-        # The first to have a letter draws it. A browser reads the same list from the SVG file.
-        "font.family": [*alike, "sans-serif"],
+        "font.family": usual_families(),
         "font.sans-serif": ["DejaVu Sans"],
         "font.size": 9,
         "text.parse_math": False,  # a label such as $x_$ stays text
@@ -120,6 +118,7 @@ class Picture:
     height: float  # without a footer that the page has no need to repeat
     svg: bytes
     png: bytes
+    lacking: set[str]  # letters that no font has, which the PNG shows as boxes
 
 
 class Chart:
@@ -179,7 +178,7 @@ class Chart:
         names = (stem if n == 1 else f"{stem}-{n}" for n in range(1, len(taken) + 2))
         taken.add(name := next(name for name in names if name not in taken))
         width, height = self.figure.get_size_inches()
-        foot = self._foot / height
+        foot, lacking = self._foot / height, give_fonts(self.figure)
         # Laid out once, here: each `savefig` would else draw everything twice.
         ConstrainedLayoutEngine(rect=(0, foot, 1, 1 - foot)).execute(self.figure)
         self.figure.set_layout_engine(None)
@@ -187,7 +186,7 @@ class Chart:
         self.figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": "qbench"})
         self.figure.savefig(png, format="png", dpi=_DPI, pil_kwargs={"compress_level": 2})
         return Picture(
-            name, self.title, width, height - self._spare, svg.getvalue(), png.getvalue()
+            name, self.title, width, height - self._spare, svg.getvalue(), png.getvalue(), lacking
         )
 
 

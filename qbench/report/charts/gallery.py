@@ -3,12 +3,14 @@
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 import matplotlib.style
 
 from qbench.report.analysis import Analysis
 from qbench.report.charts import circuits, curves, matrices, scores, spaces
 from qbench.report.charts.base import Chart, Focus, Picture, style
+from qbench.report.charts.forks import in_forks
 
 
 @dataclass
@@ -20,6 +22,7 @@ class Topic:
 
 
 # By key: what draws it, whether it shows only the lines in focus, its heading and its caption.
+# The names of one topic's charts begin with words that no other's do.
 _TOPICS: dict[str, tuple[Callable[[Focus], Iterator[Chart]], bool, str, str]] = {
     "differences": (
         scores.differences,
@@ -102,20 +105,23 @@ _TOPICS: dict[str, tuple[Callable[[Focus], Iterator[Chart]], bool, str, str]] = 
 }
 
 
-def draw(analysis: Analysis) -> dict[str, Topic]:
-    """The topics that apply."""
-    focus, topics, taken = Focus(analysis), {}, set[str]()
+def _topic(focus: Focus, key: str) -> Topic:
+    charts, focused, heading, caption = _TOPICS[key]
     swept = focus.lines[0].entry["swept"] if focus.lines else {}
-    point = ", ".join(f"{key} = {value}" for key, value in swept.items())
+    point = ", ".join(f"{name} = {value}" for name, value in swept.items())
+    where = f" Shown for the sweep's first point: {point}." * bool(focused and point)
+    topic, taken = Topic(heading, caption + where), set[str]()
+    try:
+        topic.pictures += (chart.picture(taken) for chart in charts(focus))
+    except Exception as error:  # a plugin's odd record must not cost the whole report
+        topic.failure = f"{type(error).__name__}: {error}"
+    return topic
+
+
+def draw(analysis: Analysis, processes: int = 1) -> dict[str, Topic]:
+    """The topics that apply."""
+    focus = Focus(analysis)
     # The warnings are of letters that a font lacks, and of contours with no boundary in view.
     with matplotlib.style.context(["default", style()]), warnings.catch_warnings(action="ignore"):
-        for key, (charts, focused, heading, caption) in _TOPICS.items():
-            where = f" Shown for the sweep's first point: {point}." * bool(focused and point)
-            topic = Topic(heading, caption + where)
-            try:
-                topic.pictures += (chart.picture(taken) for chart in charts(focus))
-            except Exception as error:  # a plugin's odd record must not cost the whole report
-                topic.failure = f"{type(error).__name__}: {error}"
-            if topic.pictures or topic.failure:
-                topics[key] = topic
-    return topics
+        topics = in_forks([partial(_topic, focus, key) for key in _TOPICS], processes)
+    return {key: t for key, t in zip(_TOPICS, topics, strict=True) if t.pictures or t.failure}
