@@ -35,9 +35,11 @@ class FeatureMap:
         """Turn each row's gradient by its angles into its gradient by its features."""
         if self.exact_pullback:
             return self.exact_pullback(X, by_angle)
-        steps = _DIFFERENCE_STEP * np.eye(X.shape[1])
-        changes = np.array([self.angles(X + step) - self.angles(X - step) for step in steps])
-        return np.einsum("fra,ra->rf", changes, by_angle) / (2 * _DIFFERENCE_STEP)
+        n_features = X.shape[1]
+        steps = _DIFFERENCE_STEP * np.eye(n_features)[:, None]
+        moved = self.angles(np.array([X + steps, X - steps]).reshape(-1, n_features))
+        raised, lowered = moved.reshape(2, n_features, *by_angle.shape)
+        return np.einsum("fra,ra->rf", raised - lowered, by_angle) / (2 * _DIFFERENCE_STEP)
 
 
 def build_feature_map(choice: Any, n_features: int, **options: Any) -> FeatureMap:
