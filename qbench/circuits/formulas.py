@@ -94,17 +94,28 @@ class Tape:
         return [(index, *self._steps[index]) for index in sorted(needed)]
 
     def evaluator(self, outputs: Sequence[int]) -> Callable[[Floats], Floats]:
-        """From rows of features to a column for each of these steps."""
-        steps = self._needed(outputs)
+        """From rows of features, or one row of symbols, to a column for each of these steps."""
+        steps, kept = self._needed(outputs), set(outputs)
+        last_use = {
+            operand: index
+            for index, kind, content in steps
+            if callable(kind)
+            for operand in content
+            if operand not in kept
+        }
 
         def evaluate(X: Floats) -> Floats:
-            features, values = np.ascontiguousarray(X.T), dict[int, Any]()
+            symbolic, values = X.dtype == object, dict[int, Any]()
+            features = X[0] if symbolic else np.ascontiguousarray(X.T)
             for index, kind, content in steps:
                 if callable(kind):
                     values[index] = kind(*[values[operand] for operand in content])
+                    for operand in content:
+                        if last_use.get(operand) == index:
+                            values.pop(operand, None)
                 else:
                     values[index] = features[content] if kind == "feature" else content
-            columns = np.empty((len(outputs), len(X)))
+            columns = np.empty((len(outputs), len(X)), object if symbolic else float)
             for column, index in zip(columns, outputs, strict=True):
                 column[:] = values[index]
             return np.ascontiguousarray(columns.T)

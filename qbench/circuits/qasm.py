@@ -37,7 +37,7 @@ def qasm(n_features: int, /, *, source: str) -> FeatureMap:
     def angles(X: Floats) -> Floats:
         with np.errstate(all="ignore"):
             matrix = evaluate(X)
-        if not np.isfinite(matrix).all():
+        if X.dtype != object and not np.isfinite(matrix).all():
             row = np.array2string(X[np.isfinite(matrix).all(axis=1).argmin()], threshold=8)
             raise UserError(f"an angle of the circuit is NaN or infinite for the inputs {row}.")
         return matrix

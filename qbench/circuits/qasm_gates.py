@@ -9,6 +9,8 @@ from typing import NamedTuple
 from qbench.circuits.circuit import Circuit, Layer
 from qbench.circuits.formulas import Angle, Formula, Tape
 
+_WIDEST = 32  # qubits of a joint rotation: no state of more would fit in memory
+
 
 class Operation(NamedTuple):
     """A gate as `Layer` names it. The empty Pauli string is a phase, which a control can reveal."""
@@ -98,14 +100,15 @@ STANDARD = {
         for axes in ("X", "Y", "Z", "XX", "YY", "ZZ", "ZX")
     },
     **dict.fromkeys(["p", "phase", "u1"], Standard(1, 1, _phase)),
-    **dict.fromkeys(["U", "u3"], Standard(3, 1, _u)),
+    **dict.fromkeys(["U", "u", "u3"], Standard(3, 1, _u)),
     "u2": Standard(2, 1, lambda phi, lam, qubit: _u(pi / 2, phi, lam, qubit)),
     **dict.fromkeys(["cx", "CX"], Standard(0, 2, _cx)),
     "cy": Standard(0, 2, _cx_within(Operation("Z", (), -pi / 2))),
     "cz": Standard(0, 2, _cx_within(Operation("h", ()))),
     "ch": Standard(0, 2, lambda a, b: controlled(a, [Operation("h", (b,))])),
     **{f"cr{a.lower()}": Standard(1, 2, _controlled_by_first(_rotation(a))) for a in "XYZ"},
-    **dict.fromkeys(["cp", "cphase"], Standard(1, 2, _controlled_by_first(_phase))),
+    **dict.fromkeys(["cp", "cphase", "cu1"], Standard(1, 2, _controlled_by_first(_phase))),
+    "cu3": Standard(3, 2, _controlled_by_first(_u)),
     "cu": Standard(4, 2, lambda t, f, m, g, a, b: controlled(a, global_phase(g) + _u(t, f, m, b))),
     "swap": Standard(0, 2, lambda a, b: _cx(a, b) + _cx(b, a) + _cx(a, b)),
     "ccx": Standard(0, 3, _ccx),
@@ -124,7 +127,7 @@ def _conjugated(before: Operation, middle: Operation, after: Operation) -> Opera
     axes = dict(zip(middle.qubits, middle.name, strict=False))
     if before.qubits != after.qubits or middle.angle is None or axes[target] != "Z":
         return None
-    if before.name == after.name == "cx" and after.qubits[0] not in axes:
+    if before.name == after.name == "cx" and after.qubits[0] not in axes and len(axes) < _WIDEST:
         axes = {after.qubits[0]: "Z"} | axes
     elif len(axes) > 1 and before.name == after.name == "h":
         axes[target] = "X"

@@ -2,7 +2,9 @@
 
 import math
 import operator
-from collections.abc import Mapping
+import re
+from collections import ChainMap
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,8 +13,12 @@ from openqasm3 import ast
 from qbench.circuits.formulas import FUNCTIONS, OPERATORS, Angle, Formula
 from qbench.errors import UserError, unknown
 
-Scope = Mapping[str, Any]
-CONSTANTS = {"pi": math.pi, "π": math.pi, "tau": math.tau, "τ": math.tau, "euler": math.e}
+MOST_STEPS = 500_000  # of statements run, terms evaluated, gates made and qubits named
+CONSTANTS = {
+    **dict.fromkeys(["pi", "π"], math.pi),
+    **dict.fromkeys(["tau", "τ"], math.tau),
+    **dict.fromkeys(["euler", "ℇ"], math.e),
+}
 _ON_WHOLE_NUMBERS = {
     "+": operator.add,
     "-": operator.sub,
@@ -28,15 +34,36 @@ class Qubit(NamedTuple):
     number: int
 
 
+class Budget:
+    """A few lines of loops and definitions can stand for any amount of work."""
+
+    def __init__(self) -> None:
+        self._left = MOST_STEPS
+
+    def spend(self, steps: int) -> None:
+        self._left -= steps
+        if self._left < 0:
+            raise UserError(f"the program takes more than the limit of {MOST_STEPS:,} steps.")
+
+
+@dataclass(frozen=True)
+class Scope:
+    names: ChainMap[str, Any]
+    budget: Budget
+
+    def inner(self, names: dict[str, Any]) -> "Scope":
+        return Scope(self.names.new_child(names), self.budget)
+
+
 def unsupported(node: ast.QASMNode) -> UserError:
-    words = "".join(f" {c.lower()}" if c.isupper() else c for c in type(node).__name__)
-    return UserError(f"a feature map cannot use this{words}.")
+    words = re.sub("(?<=.)(?=[A-Z][a-z])", " ", type(node).__name__).lower()
+    return UserError(f"a feature map cannot use this {words}.")
 
 
 def whole(node: ast.QASMNode, scope: Scope) -> int:
     found = value(node, scope)
     if not isinstance(found, int):
-        raise UserError("an index, a size or a count must be a whole number.")
+        raise UserError("an index, a size, a count or a power of a gate must be a whole number.")
     return found
 
 
@@ -55,8 +82,10 @@ def members(node: ast.QASMNode, scope: Scope, length: int | None = None) -> rang
         whole(part, scope) if part else default
         for part, default in ((node.start, 0), (node.step, 1), (node.end, -1))
     )
-    if length:
-        start, end = (bound + length * (bound < 0) for bound in (start, end))
+    if not step:
+        raise UserError("a range's step cannot be 0.")
+    if length:  # a range counts from the end if negative, and checks the bounds
+        start, end = range(length)[start], range(length)[end]
     return range(start, end + (1 if step > 0 else -1), step)
 
 
@@ -66,7 +95,9 @@ def _indexed(items: Any, index: Any, scope: Scope) -> Any:
     index = index[0] if isinstance(index, list) else index
     try:
         if isinstance(index, ast.RangeDefinition | ast.DiscreteSet):
-            return [items[member] for member in members(index, scope, len(items))]
+            chosen = members(index, scope, len(items))
+            scope.budget.spend(len(chosen))
+            return [items[member] for member in chosen]
         return items[whole(index, scope)]
     except IndexError:
         raise UserError(f"an index is outside 0 to {len(items) - 1}.") from None
@@ -81,7 +112,8 @@ def _number(node: ast.QASMNode, scope: Scope, in_angle: bool) -> Any:
 
 def _arithmetic(symbol: str, left: Any, right: Any, in_angle: bool) -> Any:
     if symbol not in _ON_WHOLE_NUMBERS:
-        raise UserError(f"a feature map cannot use the operator {symbol}.")
+        hint = " A power is written **." * (symbol == "^")
+        raise UserError(f"a feature map cannot use the operator {symbol}.{hint}")
     if not (isinstance(left, int) and isinstance(right, int)):
         return OPERATORS.get(symbol, np.fmod)(left, right)
     result = _ON_WHOLE_NUMBERS[symbol](left, right)
@@ -93,13 +125,16 @@ def _arithmetic(symbol: str, left: Any, right: Any, in_angle: bool) -> Any:
 
 
 def value(node: ast.QASMNode, scope: Scope, in_angle: bool = False) -> Any:
+    scope.budget.spend(1)
     match node:
         case ast.IntegerLiteral() | ast.FloatLiteral():
             return node.value
+        case ast.Identifier(name=name) if name.startswith("$"):
+            raise UserError(f"{name} is a device's qubit. Export the circuit before transpiling.")
         case ast.Identifier(name=name):
-            if name not in scope:
-                raise UserError(unknown("name", name, scope))
-            return scope[name]
+            if name not in scope.names:
+                raise UserError(unknown("name", name, scope.names))
+            return scope.names[name]
         case ast.IndexExpression():
             return _indexed(value(node.collection, scope), node.index, scope)
         case ast.IndexedIdentifier(indices=[index]):
@@ -111,6 +146,9 @@ def value(node: ast.QASMNode, scope: Scope, in_angle: bool = False) -> Any:
             return _arithmetic(node.op.name, left, right, in_angle)
         case ast.Cast(type=ast.FloatType()):
             return angle(node.argument, scope)
+        case ast.FunctionCall(name=ast.Identifier(name="mod"), arguments=[left, right]):
+            left, right = (_number(side, scope, in_angle) for side in (left, right))
+            return _arithmetic("%", left, right, in_angle)
         case ast.FunctionCall(name=ast.Identifier(name=name)):
             if name not in FUNCTIONS:
                 raise UserError(unknown("function", name, FUNCTIONS))

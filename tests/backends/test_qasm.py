@@ -6,9 +6,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from qiskit import QuantumCircuit, qasm3
+from qiskit import QuantumCircuit, qasm2, qasm3
 from qiskit.circuit import ParameterVector
-from qiskit.circuit.library import pauli_feature_map, zz_feature_map
+from qiskit.circuit.library import (
+    CU1Gate,
+    CU3Gate,
+    RXXGate,
+    RZZGate,
+    pauli_feature_map,
+    zz_feature_map,
+)
 from qiskit.quantum_info import Statevector
 
 from qbench import QuantumKernel
@@ -96,10 +103,10 @@ def test_loops_constants_and_gate_definitions():
     source = """
         const int n = 4; input array[float[64], n] x; qubit[n] q; bit[n] c; reset q;
         gate couple(a, b) u, v { cx u, v; p(2 * (π - a) * (pi - b)) v; cx u, v; }
-        for int repetition in {0, 1} {
-          h q[0:n / 2 - 1]; let rest = q[2:]; h rest; barrier q;
-          for int i in [n - 1:-1:0] { float twice = 2 * x[i]; p(twice) q[i]; }
-          for int i in [0:n - 1] { couple(x[i], x[(i + 1) % n]) q[i], q[(i + 1) % n]; }
+        for float factor in {2.0, 2} {
+          h q[0:n / 2 - 1]; let rest = q[2:]; box { h rest; } barrier q; delay[9ns] q;
+          for int i in [n - 1:-1:0] { float twice = factor * x[i]; p(twice) q[i]; }
+          for int i in [0:n - 1] { couple(x[i], x[(i + 1) % n]) q[i], q[mod(i + 1, n)]; }
         }
         c = measure q;
     """
@@ -122,7 +129,7 @@ def call(name, qubits, angles=("a", "b", "0.7", "a - b")):
     return f"{name}{arguments} {', '.join(f'q[{qubit}]' for qubit in qubits)};"
 
 
-@pytest.mark.parametrize("name", sorted(set(STANDARD) - {"rxx", "ryy", "rzz", "rzx", "sxdg"}))
+@pytest.mark.parametrize("name", ["U", *(gate.name for gate in qasm3.STDGATES_INC_GATES)])
 def test_every_standard_gate_with_its_modifiers(name):
     qubits, numbers = [2, 0, 3][: STANDARD[name].n_qubits], ("0.3", "1.1", "0.7", "2.0")
     plain, fixed = call(name, qubits), call(name, [1, *qubits], numbers)
@@ -172,6 +179,15 @@ def test_a_qiskit_circuit_with_functions_and_gates_of_its_own():
     [
         ("h q\nh q;", "line 4: the syntax is wrong at 'h'"),
         ("h q; §", "line 3.*§"),
+        ("h\xa0q;", r"line 3: the syntax is wrong at '\\xa0'"),
+        ("h q", "line 3: the text ends early"),
+        ("rx(a^2) q;", r"A power is written \*\*"),
+        ("h $0;", "Export the circuit before transpiling"),
+        ("h q[-3:1];", "outside 0 to 1"),
+        ("let half = 1/2; rx(half * a) q;", "a qubit is needed"),
+        ("gate g r { h q[0]; } ctrl @ g q[0], q[1];", "a qubit that it was not given"),
+        ("gate g(t, t) r { rx(t) r; }", "declared twice"),
+        ("gate g r { h r; } gate g r { x r; }", "declared twice"),
         ("hh q;", "line 3: unknown gate 'hh'. Did you mean 'h'"),
         ("rx(b) q;", "unknown name 'b'"),
         ("rx(1/2 * a) q;", "1/2 is 0. Write 1.0/2"),
@@ -191,9 +207,9 @@ def test_a_qiskit_circuit_with_functions_and_gates_of_its_own():
         ("input float b;", "has 2 input.* given 1 features"),
         ('include "other.inc";', "only stdgates.inc"),
         ("gate g r { g r; } g q;", "calls itself"),
-        ("for int i in [0:1000000000000] { }", "limit of 200,000 steps"),
-        ("qubit[1000000000] r;", "limit of 200,000 steps"),
-        ("pow(1000000000) @ h q;", "limit of 200,000 steps"),
+        ("for int i in [0:1000000000000] { }", "limit of 500,000 steps"),
+        ("qubit[1000000000] r;", "limit of 500,000 steps"),
+        ("pow(1000000000) @ h q;", "limit of 500,000 steps"),
         ("rx(9 ** 9 ** 9 ** 9) q;", "line 3"),
         pytest.param("h q;" * 200_000, "limit of 500,000 characters", id="long"),
     ],
@@ -204,6 +220,24 @@ def test_a_mistake_is_named_quickly(body, complaint, capsys):
         qasm(1, source=f"{HEADER}input float a; qubit[2] q;\n{body}")
     assert time.process_time() - began < 10
     assert not capsys.readouterr().err
+
+
+def test_openqasm_2_is_refused_with_advice_that_works():
+    x, circuit = ParameterVector("x", 1), QuantumCircuit(2)
+    circuit.u(x[0], 1, 2, 0)
+    circuit.u(1, x[0], 2, 1)
+    for gate in CU1Gate(x[0]), CU3Gate(0.5, x[0], 1), RZZGate(x[0]), RXXGate(x[0]):
+        circuit.append(gate, [0, 1])
+    source = qasm2.dumps(circuit.assign_parameters([0.125]))
+    with pytest.raises(UserError, match="OpenQASM 2 has no inputs"):
+        qasm(1, source=source)
+    edited = source.replace("2.0;", "3; input float x0;", 1).replace("0.125", "x0")
+    assert_close(kernel(qasm(1, source=edited), rows(1)), qiskit_kernel(circuit, rows(1)))
+
+
+def test_text_saved_on_windows():
+    source = f"\ufeff{HEADER}input float a; // in radians\nqubit q;\nrx(a) q;\n"
+    assert qasm(1, source=source.replace("\n", "\r\n")).angles(np.array([[2.0]])) == 2
 
 
 def test_an_empty_file():
