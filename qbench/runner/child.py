@@ -1,5 +1,6 @@
 """The first thing that a worker process runs. It imports nothing heavy, so as to act at once."""
 
+import atexit
 import gc
 import os
 import signal
@@ -17,5 +18,6 @@ def follow_parent(lifeline: Connection) -> None:
         os._exit(1)
 
     gc.set_threshold(20_000)  # or it scans the libraries for cycles over and over as they load
+    atexit.register(os._exit, 0)  # or the parent waits while they are taken apart
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

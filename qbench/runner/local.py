@@ -4,37 +4,34 @@ import warnings
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from multiprocessing import Pipe
 
 from joblib.externals.loky import ProcessPoolExecutor
 
 from qbench.evaluation.search import Failure
 from qbench.resources import Allowance
 from qbench.runner.batch import Batch
-from qbench.runner.child import follow_parent
-from qbench.runner.work import ONE_THREAD, Done, perform
+from qbench.runner.crew import crew
+from qbench.runner.work import Done, perform
 
 DIED = Failure("its worker died each time: it crashed, or was killed for want of memory.")
-_ENVIRONMENT = ONE_THREAD | {"PYTHONFAULTHANDLER": ""}
 
 
 def in_this_process(batches: list[Batch], granted: Allowance) -> Generator[tuple[Batch, Done]]:
+    crew().keep(0)
     for batch in batches:
         yield batch, perform(batch.work(), batch.tasks[0].entry.dataset, granted)
 
 
 def in_workers(batches: list[Batch], count: int, each: Allowance) -> Generator[tuple[Batch, Done]]:
-    """Each worker is an executor of its own: a death breaks an executor and all that it holds."""
     # loky replaces a worker whose memory has grown, which loading a simulator is enough for.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
-    lifeline, held = Pipe(duplex=False)
-    waiting, idle = deque(batches), list[ProcessPoolExecutor]()
+    waiting, workers = deque(batches), crew()
+    workers.keep(count)
     running: dict[Future[Done], tuple[ProcessPoolExecutor, Batch]] = {}
 
     def fill() -> None:
         while waiting and len(running) < count:
-            options = {"initializer": follow_parent, "initargs": (lifeline,), "env": _ENVIRONMENT}
-            worker, batch = idle.pop() if idle else ProcessPoolExecutor(1, **options), waiting[0]
+            worker, batch = workers.worker(), waiting[0]
             try:
                 future = worker.submit(perform, batch.work(), batch.tasks[0].entry.dataset, each)
             except BrokenExecutor:  # it died while idle
@@ -47,7 +44,7 @@ def in_workers(batches: list[Batch], count: int, each: Allowance) -> Generator[t
             future = wait(running, return_when=FIRST_COMPLETED).done.pop()
             worker, batch = running.pop(future)
             if not isinstance(future.exception(), BrokenExecutor):
-                idle.append(worker)
+                workers.idle.append(worker)
                 done = future.result()
             else:
                 waiting.extend(again := batch.after_death())
@@ -56,7 +53,5 @@ def in_workers(batches: list[Batch], count: int, each: Allowance) -> Generator[t
             if done:
                 yield batch, done
     finally:
-        for worker in idle + [worker for worker, _ in running.values()]:
+        for worker, _ in running.values():
             worker.shutdown(kill_workers=True)
-        held.close()
-        lifeline.close()

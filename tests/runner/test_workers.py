@@ -3,6 +3,7 @@
 import os
 
 import pandas as pd
+import psutil
 import pytest
 
 import qbench
@@ -32,6 +33,20 @@ def test_one_worker_and_then_two_in_one_process(config, cohort, rig, tables):
     assert len(pids) == min(2, machine().threads)
     assert os.getpid() not in pids
     assert tables("one") == tables("two")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(machine().threads < 2, reason="needs two workers")
+def test_workers_serve_the_next_run_unless_its_environment_differs(config, rig, monkeypatch):
+    def pids(seed):
+        qbench.run(config(f"{DATA}classifier: rigged"), f"seed={seed}", jobs=2, report=False)
+        return {fit["pid"] for fit in rig.fits()}
+
+    first = pids(0)
+    assert pids(1) & first
+    monkeypatch.setenv("ANYTHING", "new")
+    assert not pids(2) & first
+    assert not any(map(psutil.pid_exists, first))
 
 
 def test_the_order_of_models_changes_no_prediction(config, rig):
