@@ -7,8 +7,9 @@ import pennylane as qml
 import pytest
 from qiskit.primitives import BackendSamplerV2
 from qiskit.providers.fake_provider import GenericBackendV2
+from qiskit_ibm_runtime import SamplerV2
 from qiskit_ibm_runtime.accounts import AccountNotFoundError
-from qiskit_ibm_runtime.exceptions import RuntimeJobFailureError
+from qiskit_ibm_runtime.exceptions import RuntimeJobFailureError, RuntimeJobNotFound
 
 from qbench.backends.aer.backend import Aer
 from qbench.backends.common.circuits import backwards
@@ -37,16 +38,26 @@ class MockService:
     def __init__(self):
         line = [[4, 2], [2, 0], [0, 3], [3, 1]]
         self.device = GenericBackendV2(5, coupling_map=line, noise_info=False, seed=0)
-        self.jobs, self.sizes, self.mishaps, self.waits = [], [], {}, 0
+        self.sent, self.sizes, self.mishaps, self.waits = [], [], {}, 0
 
     def backend(self, name):
         return self.device
 
     def job(self, job_id):
-        return self.jobs[int(job_id)]
+        if int(job_id) >= len(self.sent):
+            raise RuntimeJobNotFound(job_id)
+        return self.sent[int(job_id)]
+
+    def jobs(self, job_tags, limit):
+        return [job for job in self.sent if set(job_tags) <= set(job.tags)][:limit]
+
+    def sampler(self, mode, options):
+        # IBM's own sampler checks the options, on the local device.
+        self.tags = SamplerV2(mode=mode, options=options).options.environment.job_tags
+        return self
 
     def run(self, pubs, shots):
-        number, state = len(self.jobs), SimpleNamespace(status="DONE")
+        number, state = len(self.sent), SimpleNamespace(status="DONE")
         sampler = BackendSamplerV2(backend=self.device, options={"seed_simulator": number})
 
         def result():
@@ -57,14 +68,15 @@ class MockService:
             return sampler.run(pubs, shots=shots).result()
 
         self.sizes.append(len(pubs[0][1]))
-        self.jobs.append(
+        self.sent.append(
             SimpleNamespace(
                 job_id=lambda: str(number),
                 status=lambda: state.status,
                 result=result,
+                tags=self.tags,
             )
         )
-        return self.jobs[-1]
+        return self.sent[-1]
 
 
 FAILS = "ERROR", RuntimeJobFailureError("the fridge warmed up")
@@ -86,7 +98,7 @@ def no_real_service(monkeypatch):
 def service(monkeypatch):
     mock = MockService()
     monkeypatch.setattr(session, "QiskitRuntimeService", lambda name: mock)
-    monkeypatch.setattr(session, "SamplerV2", lambda mode, options: mock)
+    monkeypatch.setattr(session, "SamplerV2", mock.sampler)
     return mock
 
 
@@ -182,6 +194,33 @@ def test_an_interrupted_run_picks_up_the_job_that_it_was_waiting_for(service, tm
     assert (service.sizes, service.waits) == ([6, 6, 3], 4)
     np.testing.assert_array_equal(kernel(tmp_path), resumed)
     assert (service.sizes, service.waits) == ([6, 6, 3], 4)
+
+
+@pytest.mark.parametrize("arrived", [True, False])
+def test_a_run_killed_while_sending_pays_for_that_job_once(arrived, service, tmp_path):
+    def killed(pubs, shots):
+        if arrived:
+            MockService.run(service, pubs, shots)
+        raise KeyboardInterrupt
+
+    service.run = killed
+    with pytest.raises(KeyboardInterrupt):
+        kernel(tmp_path)
+    del service.run
+    assert_within_shot_noise(kernel(tmp_path), Native().fidelities(CIRCUIT, ANGLES))
+    assert service.sizes == [6, 6, 3]
+
+
+def test_a_job_that_has_gone_is_sent_again_only_when_asked(service, tmp_path):
+    service.mishaps = {1: INTERRUPTED}
+    with pytest.raises(KeyboardInterrupt):
+        kernel(tmp_path)
+    service.sent.clear()
+    with pytest.raises(RuntimeError, match=r"not in this account.*delete .*\.id"):
+        kernel(tmp_path)
+    next(tmp_path.glob("*.id")).unlink()
+    kernel(tmp_path)
+    assert service.sizes == [6, 6, 6, 3]
 
 
 def test_when_retries_run_out_finished_jobs_are_kept(service, tmp_path):

@@ -1,5 +1,6 @@
 """Sending one job to IBM and waiting for it, or picking up the one that an earlier run sent."""
 
+import secrets
 import time
 from functools import lru_cache
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from qiskit.exceptions import QiskitError
 from qiskit_ibm_runtime import QiskitRuntimeService, SamplerV2
 from qiskit_ibm_runtime.accounts.exceptions import AccountsError
+from qiskit_ibm_runtime.exceptions import RuntimeJobNotFound
 
 from qbench.atomic import write_atomically
 from qbench.backends.common.batch import Bits
@@ -17,6 +19,7 @@ from qbench.circuits.circuit import Circuit
 from qbench.errors import UserError
 
 _FIRST_PAUSE_SECONDS = 5
+_TAG = "qbench-"
 
 
 class Session:
@@ -44,11 +47,26 @@ class Session:
     def _sent_earlier(self, job: Job) -> Any:
         if not (self.service and job.id_file and job.id_file.exists()):
             return None
-        found = self.service.job(job.id_file.read_text())
-        return None if found.status() in ("ERROR", "CANCELLED") else found
+        note = job.id_file.read_text()
+        if note.startswith(_TAG):
+            found = next(iter(self.service.jobs(job_tags=[note], limit=1)), None)
+        else:
+            try:
+                found = self.service.job(note)
+            except RuntimeJobNotFound:
+                raise RuntimeError(
+                    f"job {note} of an earlier run is not in this account. To send it again,"
+                    f" delete {job.id_file}."
+                ) from None
+        return found if found and found.status() not in ("ERROR", "CANCELLED") else None
 
     def _send(self, circuit: Any, job: Job) -> Any:
-        options = {} if self.service else {"simulator": {"seed_simulator": job.seed}}
+        # Should the id never come back, the job can still be found by its tag.
+        tag = _TAG + secrets.token_hex(8)
+        if job.id_file:
+            write_atomically(job.id_file, tag)
+        tagged, seeded = {"job_tags": [tag]}, {"seed_simulator": job.seed}
+        options = {"environment": tagged} if self.service else {"simulator": seeded}
         sampler = SamplerV2(mode=self.device, options=options)
         sent = sampler.run([(circuit, job.angles[:, columns_of(circuit)])], shots=job.shots)
         if job.id_file:
