@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from unittest.mock import MagicMock
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qbench import registry
+from qbench.backends.gpu import backend as gpu_backend
 from qbench.backends.native.backend import Native
 from qbench.circuits.ansatz import convolutional, layered
 from qbench.circuits.circuit import Circuit, Layer, each_qubit
@@ -147,6 +149,19 @@ def test_a_small_gpu_works_in_blocks(gpu_of):
     assert_close(*(each.differentiate(angles(ansatz, 1)[0])[1](slope) for each in networks))
 
 
+def test_a_gpu_never_holds_the_products_of_thousands_of_rows_at_once(monkeypatch):
+    sizes = []
+
+    def to_host(array):
+        sizes.append(array.size)
+        return array
+
+    monkeypatch.setattr(gpu_backend, "_cuda", lambda: gpu_backend.Accelerator(np, to_host, 10**10))
+    rows = angles(LOPSIDED, 2100)
+    assert_close(gpu_backend.GPU().fidelities(LOPSIDED, rows), Native().fidelities(LOPSIDED, rows))
+    assert max(sizes) < len(rows) ** 2
+
+
 @everywhere
 def test_too_many_qubits_are_refused_before_the_run(backend):
     circuit = zz(60, entanglement="linear").circuit
@@ -167,16 +182,16 @@ def test_without_cupy_the_gpu_backend_says_how_to_install_it(monkeypatch):
         registry.create("backend", "gpu").fidelities_cost(LOPSIDED, 10)
 
 
-def test_without_a_gpu_nothing_falls_back(monkeypatch):
-    class Runtime:
-        CUDARuntimeError = RuntimeError
-
-        def memGetInfo():
-            raise RuntimeError("cudaErrorNoDevice")
-
-    cuda = type("cuda", (), {"runtime": Runtime})
-    monkeypatch.setitem(sys.modules, "cupy", type("cupy", (), {"cuda": cuda}))
-    with pytest.raises(UserError, match="found no GPU"):
+@pytest.mark.parametrize(
+    ("failing", "complaint"),
+    [("cuda.runtime.memGetInfo", "found no GPU"), ("exp", r"cupy-cuda12x\[ctk\]")],
+)
+def test_without_a_gpu_or_its_libraries_nothing_falls_back(failing, complaint, monkeypatch):
+    cupy = MagicMock(**{f"{failing}.side_effect": RuntimeError("not here")})
+    cupy.cuda.runtime.CUDARuntimeError = RuntimeError
+    cupy.cuda.runtime.memGetInfo.return_value = 10**9, 10**9
+    monkeypatch.setitem(sys.modules, "cupy", cupy)
+    with pytest.raises(UserError, match=complaint):
         registry.create("backend", "gpu").fidelities(LOPSIDED, angles(LOPSIDED, 2))
 
 

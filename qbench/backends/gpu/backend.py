@@ -1,8 +1,9 @@
 """The backend for a CUDA GPU."""
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from qbench.forecast import Cost
 from qbench.resources import allowance, machine, readable_bytes
 
 _COPIES = 12  # of a block of states that are alive at once, with room to spare
+_MOST_ROWS = 2048  # of a block, so that the products of two blocks take 134 MB at most
 
 _engine = lru_cache(maxsize=8)(Engine)
 
@@ -30,13 +32,22 @@ class Accelerator:
     memory_bytes: int
 
 
+@cache
 def _cuda() -> Accelerator:
+    """With the memory that is free at first: later, CuPy's own pool would count as taken."""
     cupy = import_extra("cupy", "gpu", "the backend 'gpu'")
     try:
-        _, total = cupy.cuda.runtime.memGetInfo()
+        free, _ = cupy.cuda.runtime.memGetInfo()
     except cupy.cuda.runtime.CUDARuntimeError as error:
         raise UserError(f"the backend 'gpu' found no GPU ({error}). Use `native`.") from None
-    return Accelerator(cupy, cupy.asnumpy, total)
+    try:  # CuPy loads its compiler and cuBLAS only on first use
+        cupy.asnumpy(cupy.exp(cupy.eye(2)) @ cupy.eye(2))
+    except Exception as error:  # whose kind depends on the library and on CuPy's version
+        raise UserError(
+            f"CuPy cannot compute on the GPU ({error}). If CUDA 12's libraries are missing:"
+            " pip install 'cupy-cuda12x[ctk]'"
+        ) from None
+    return Accelerator(cupy, cupy.asnumpy, free)
 
 
 class GPU(SimulatingBackend):
@@ -54,15 +65,18 @@ class GPU(SimulatingBackend):
         memory = self.accelerator().memory_bytes
         if not (pairs := memory // (2 * _COPIES * 16 << n_qubits)):
             raise UserError(
-                f"{n_qubits} qubits overflow the GPU's {readable_bytes(memory)}. {FEWER_QUBITS}"
+                f"{n_qubits} qubits overflow the GPU's free {readable_bytes(memory)}."
+                f" {FEWER_QUBITS}"
             )
         # Workers share the GPU as they share the cores.
         return 2 * max(1, pairs * allowance().threads // machine().threads)
 
-    def blocks(self, circuit: Circuit, angles: Floats) -> Iterator[tuple[slice, Array, Array]]:
+    def blocks(
+        self, circuit: Circuit, angles: Floats, most_rows: int = sys.maxsize
+    ) -> Iterator[tuple[slice, Array, Array]]:
         """Rows, with their angles and their states on the GPU."""
         xp = self.accelerator().xp
-        for rows in in_chunks(len(angles), self.rows_per_block(circuit.n_qubits)):
+        for rows in in_chunks(len(angles), min(most_rows, self.rows_per_block(circuit.n_qubits))):
             block = xp.asarray(angles[rows])
             yield rows, block, _engine(xp, circuit).prepare(block)
 
@@ -81,10 +95,9 @@ class GPU(SimulatingBackend):
             return gpu.to_host(gpu.xp.abs(kets @ gpu.xp.conj(bras).T) ** 2)
 
         matrix = np.zeros((len(left), len(left if right is None else right)))
-        for rows, _, kets in self.blocks(circuit, left):
-            for columns, _, bras in self.blocks(
-                circuit, left[: rows.start] if right is None else right
-            ):
+        for rows, _, kets in self.blocks(circuit, left, _MOST_ROWS):
+            others = left[: rows.start] if right is None else right
+            for columns, _, bras in self.blocks(circuit, others, _MOST_ROWS):
                 matrix[rows, columns] = product(kets, bras)
             if right is None:
                 matrix[rows, rows] = product(kets, kets)
@@ -93,7 +106,8 @@ class GPU(SimulatingBackend):
     def fidelities_cost(
         self, circuit: Circuit, left: int, right: int | None = None, shots: int | None = None
     ) -> Cost:
-        return self.states_cost(circuit, left + (right or 0), 0)
+        cost = self.states_cost(circuit, left + (right or 0), 0)
+        return cost + Cost(memory_bytes=cost.memory_bytes + 32 * left * (right or left))
 
     def pair_fidelities(self, circuit: Circuit) -> PairFidelities:
         gpu = self.accelerator()
