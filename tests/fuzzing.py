@@ -56,15 +56,14 @@ def capped(seconds=10, megabytes=500):
         check()
         signal.setitimer(signal.ITIMER_REAL, _TICK_SECONDS)
 
-    handler = signal.signal(signal.SIGALRM, tick)
+    signal.signal(signal.SIGALRM, tick)
     faulthandler.dump_traceback_later(2 * _PATIENCE * seconds, exit=True, file=sys.__stderr__)
     try:
         tick()
         yield
     finally:
-        signal.signal(signal.SIGALRM, signal.SIG_IGN)
+        signal.signal(signal.SIGALRM, lambda *_: None)  # a last tick may be on its way
         signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, handler)
         faulthandler.cancel_dump_traceback_later()
     check()
 

@@ -10,6 +10,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import IO, Any
 
@@ -68,7 +69,7 @@ def _only_member(path: Path, archive: zipfile.ZipFile) -> str:
 
 
 @contextmanager
-def unpacked(path: Path) -> Iterator[IO[bytes]]:
+def unpacked(path: Path) -> Iterator[io.BufferedReader]:
     """A file's bytes, decompressed if its first bytes say so."""
     with ExitStack() as stack:
         file = stack.enter_context(io.BufferedReader(io.FileIO(path), 1 << 18))
@@ -103,9 +104,9 @@ def read_table(path: Path, options: Options) -> Table:
     kind = ending if ending in registry.entries("reader") else "text"
     try:
         if not path.exists():
-            beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
-            hint = unknown("", path.name, beside).partition(". Did you mean")[2]
-            raise UserError(f"there is no file {path}." + f" Did you mean{hint}" * bool(hint))
+            near = get_close_matches(path.name, [file.name for file in path.parent.glob("*")], 1)
+            hint = f" Did you mean {near[0]!r}?" if near else ""
+            raise UserError(f"there is no file {path}.{hint}")
         reader = registry.load("reader", "folder" if path.is_dir() else kind)
         with warnings.catch_warnings(action="ignore"):  # of old layouts, which still read well
             found = reader(path, options)

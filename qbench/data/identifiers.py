@@ -30,11 +30,16 @@ def _spaced(name: str) -> str:
 
 
 def is_id_name(name: str) -> bool:
-    return bool(_ID_NAME.fullmatch(_spaced(name)))
+    return name != "NO" and bool(_ID_NAME.fullmatch(_spaced(name)))  # NO is nitric oxide
 
 
 def is_patient_name(name: str) -> bool:
     return bool(_PATIENT_NAME.fullmatch(_spaced(name)))
+
+
+def is_sample_name(name: str) -> bool:
+    """Whether it can only head ids, even ones like 12.1. An `index` may be a measurement."""
+    return bool(_SAMPLE_NAME.fullmatch(spaced := _spaced(name)) and spaced) or is_patient_name(name)
 
 
 def _is_whole(text: str) -> bool:
@@ -50,7 +55,9 @@ def id_column(table: Table, wanted: Collection[str]) -> int | None:
             continue
         values = set(table.text(place)) - {""}
         words = [v for v in values if isnan(number_of(v)) and isnan(number_of(v, ","))]
-        named = is_id_name(name) and bool(words or all(map(_is_whole, values)))
+        named = is_id_name(name) and bool(
+            words or is_sample_name(name) or all(map(_is_whole, values))
+        )
         amounts = any(number_of(value) % 1 > 0 for value in values)
         first = place == 0 and 2 * len(words) > len(values) and not amounts
         barcodes = 2 * sum(word[:4].upper() == "TCGA" for word in words) > len(values)

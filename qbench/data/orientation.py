@@ -2,13 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-
-import numpy as np
+from math import isnan
 
 from qbench.data.annotations import best_match
-from qbench.data.table import Table, holds_word, places_of
-from qbench.data.words import id_key
-from qbench.errors import UserError
+from qbench.data.table import Table
+from qbench.data.words import BLANKS_AMONG_NUMBERS, id_key, number_of
+from qbench.errors import UserError, listing
 
 _ROWS_SEEN = 500
 # What cBioPortal and featureCounts write between a gene's name and its values.
@@ -19,12 +18,16 @@ def row_names(table: Table) -> list[str]:
     return table.text(0) if table.ids is None else table.ids
 
 
+def _is_word(text: str) -> bool:
+    blank = not text or text.lower() in BLANKS_AMONG_NUMBERS
+    return not blank and isnan(number_of(text)) and isnan(number_of(text, ","))
+
+
 def _describes_features(table: Table, column: int) -> bool:
-    cells = table.cells[:_ROWS_SEEN, column]
-    values = table.vocabulary.values
-    words = sum(np.isnan(values[place]) for place in places_of(cells[holds_word(cells)]))
-    mostly_words = 2 * words > (~np.isnan(cells) | holds_word(cells)).sum()
-    return mostly_words or table.columns[column].lower() in _ABOUT_FEATURES
+    """Judged without the rows that hold words in the last column too, as the label's may."""
+    texts = (table.vocabulary.texts(table.cells[:_ROWS_SEEN, own]) for own in (column, -1))
+    kinds = [_is_word(own) for own, last in zip(*texts, strict=True) if own and not _is_word(last)]
+    return 2 * sum(kinds) > len(kinds) or table.columns[column].lower() in _ABOUT_FEATURES
 
 
 def transposed(table: Table) -> Table:
@@ -37,6 +40,9 @@ def transposed(table: Table) -> Table:
     cells = table.cells[:, start:].T
     if not cells.size:
         raise UserError("the table has names, but no values beside them.")
+    if about := table.columns[table.ids is None : start]:
+        remark = f"Columns left out since they describe the features: {listing(about)}."
+        table = replace(table, remarks=(*table.remarks, remark))
     return replace(table, columns=names, cells=cells, ids=table.columns[start:], oriented=True)
 
 
@@ -52,11 +58,13 @@ def samples_are_columns(table: Table, wanted: Collection[str], annotations: list
     across, down = _matches(table.columns, keys), _matches(names, keys)
     if across != down or not annotations:
         return down > across
-    by_column, by_row = (
-        max(best_match(ids, other)[0] for other in annotations) / len(ids)
-        for ids in (table.columns[table.ids is None :] or [""], names)
-    )
-    lengths = {len(other) for other in annotations}
-    if by_column or by_row:
+
+    def matched(ids: list[str]) -> tuple[float, int]:
+        count = max(best_match(ids, other)[0] for other in annotations)
+        return count / max(1, len(ids)), count
+
+    by_column, by_row = matched(table.columns[table.ids is None :]), matched(names)
+    if any(by_column + by_row):
         return by_column > by_row
+    lengths = {len(other) for other in annotations}
     return len(table) not in lengths and len(table.columns) - (table.ids is None) in lengths

@@ -13,7 +13,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from qbench.data.files import Options, read_table
-from qbench.data.readers import cells, lines
+from qbench.data.readers import cells
 from qbench.errors import UserError
 from qbench.resources import Allowance, allowing
 
@@ -68,6 +68,8 @@ SAVED = {
     "R's short header": CLEAN.removeprefix("id,"),
     "an unnamed index": CLEAN.removeprefix("id"),
     "a typographic minus": CLEAN.replace("-", "−"),
+    "NULs as padding": CLEAN.replace("low", "low\0\0", 1),
+    "a code fence": f"```csv\n{CLEAN}```\n",
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode(), 1),
     "xz": lzma.compress(CLEAN.encode()),
@@ -120,10 +122,9 @@ def test_a_table_of_words_keeps_its_header(workdir):
     assert read_table(workdir / "t.csv", Options()).columns == ["", "sex", "site"]
 
 
-def test_a_late_latin_1_byte_is_read(load, monkeypatch):
-    monkeypatch.setattr(lines, "_BYTES_SEEN", 16)
-    dataset = load("id,a,y\nP1,1.5,0\nP2,2.5,1\nPµ,3.5,1\n".encode("latin-1"))
-    assert dataset.samples == ("P1", "P2", "Pµ")
+def test_a_late_latin_1_byte_is_read(load):
+    text = "id,a,y\nP1,1.5,0\nP2,2.5,1" + " " * 500_000 + "\nPµ,3.5,1\n"
+    assert load(text.encode("latin-1")).samples == ("P1", "P2", "Pµ")
 
 
 @pytest.mark.parametrize("filler", [b"0", b"\n", b"1,0\n"])

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import arff
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from qbench.data.files import Options
 from qbench.data.readers.lines import lines_of
 from qbench.data.table import Table, cells_of, require_room
+from qbench.errors import UserError
 
 _INTEGER = re.compile(r"^(\s*@attribute\s.*\s)integer\s*$", re.IGNORECASE)
 
@@ -17,7 +19,14 @@ def read(path: Path, options: Options) -> Table:
     """ARFF, dense or sparse. A last attribute that is nominal is the label by default."""
     # To Weka `integer` is just `numeric`, where the library would cut 1.5 down to 1.
     lines = (_INTEGER.sub(r"\1numeric", line) for _, line in lines_of(path))
-    found = arff.load(lines, return_type=arff.DENSE_GEN)
+    try:
+        return _table(path, arff.load(lines, return_type=arff.DENSE_GEN))
+    except arff.ArffException as error:  # whose own wording fails on a line with a % in it
+        cause = (error.message or "").replace("%d", str(error.line))
+        raise UserError(f"cannot read {path} as arff: {cause[:300]}") from None
+
+
+def _table(path: Path, found: dict[str, Any]) -> Table:
     names, kinds = zip(*found["attributes"], strict=True)
     numeric = np.array([kind in ("NUMERIC", "REAL") for kind in kinds])
     numbers, words = [], []

@@ -21,7 +21,7 @@ def read(path: Path, options: Options) -> Table:
         )
     names, labels = lines[1][1:].split(), " ".join(lines[2:]).split()
     used = list(dict.fromkeys(labels))
-    if len(labels) != int(sizes[0]) or len(used) > len(names):
+    if str(len(labels)) != sizes[0].lstrip("0") or len(used) > len(names):
         raise UserError(
             f"{path} announces {sizes[0]} samples of {listing(names)}, but has {len(labels)} labels"
             f" of {listing(used)}."

@@ -9,7 +9,14 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from qbench.data.files import Options, chosen_table, require_modest_expansion
 from qbench.data.readers import text
-from qbench.data.readers.layout import FIRST_ROWS, decimal_of, header_of, is_rule, trimmed
+from qbench.data.readers.layout import (
+    FIRST_ROWS,
+    decimal_of,
+    header_of,
+    is_rule,
+    without_empty_columns,
+    without_summary,
+)
 from qbench.data.table import Table, Vocabulary, cells_of, require_room, text_of
 
 _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
@@ -34,9 +41,8 @@ def _require_modest(path: Path) -> None:
 def read(path: Path, options: Options) -> Table:
     """A workbook's sheet: the one that `table` names, or the only large one."""
     with path.open("rb") as file:
-        if (
-            file.read(2) not in _SIGNATURES
-        ):  # sequencing services call their tab-separated text .xls
+        # Sequencing services call their tab-separated text .xls.
+        if file.read(2) not in _SIGNATURES:
             return text.read(path, options)
     if zipfile.is_zipfile(path):
         _require_modest(path)
@@ -51,10 +57,11 @@ def read(path: Path, options: Options) -> Table:
     rows = [row for row in rows if not all(isinstance(c, str) and is_rule(c) for c in row)]
     header = header_of(path, [list(map(text_of, row)) for row in rows[:FIRST_ROWS]])
     body = rows[header.row + 1 :]
-    typed = [[cell for cell in row if isinstance(cell, str)] for row in body[:FIRST_ROWS]]
+    typed = [[cell if isinstance(cell, str) else "" for cell in row] for row in body[:FIRST_ROWS]]
     vocabulary, width = Vocabulary(), len(rows[0])
-    values = np.array(body, object).reshape(-1, width)
-    cells = cells_of(values, vocabulary, decimal_of(path, typed, options.decimal, "."))
-    remarks = [f"The sheet {name!r} was read, as much the largest."] * (len(sizes) > 1)
     columns = (header.names + [""] * width)[:width]
-    return trimmed(Table(columns=columns, cells=cells, vocabulary=vocabulary, remarks=(*remarks,)))
+    values = np.array(body, object).reshape(-1, width)
+    cells = cells_of(values, vocabulary, decimal_of(path, columns, typed, options, "."))
+    remarks = (f"The sheet {name!r} was read, as much the largest.",) * (len(sizes) > 1)
+    table = Table(columns=columns, cells=cells, vocabulary=vocabulary, remarks=remarks)
+    return without_summary(without_empty_columns(table))

@@ -1,6 +1,8 @@
 """GenePattern's matrix of genes by samples."""
 
+import re
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from qbench.data.files import Options, plain_name, read_table
@@ -8,6 +10,8 @@ from qbench.data.readers.lines import lines_of
 from qbench.data.readers.text import table_of
 from qbench.data.table import Table, side_by_side
 from qbench.errors import UserError
+
+_OPENING = re.compile(r"\s*#1\.(2(\s+\d{1,9}){2}|3(\s+\d{1,9}){4})\s*")
 
 
 def _classes_beside(path: Path, samples: int) -> Table | None:
@@ -21,9 +25,10 @@ def _classes_beside(path: Path, samples: int) -> Table | None:
 def read(path: Path, options: Options) -> Table:
     """GCT 1.2 or 1.3, with the classes of a CLS file of the same name beside it."""
     lines = lines_of(path)
-    version, sizes = (next(lines, (0, ""))[1].split() for _ in range(2))
-    if version not in (["#1.2"], ["#1.3"]) or len(sizes) != (2 if version == ["#1.2"] else 4):
+    opening = "".join(line for _, line in islice(lines, 2))
+    if not _OPENING.fullmatch(opening):
         raise UserError(f"{path} is no GCT file, which begins with #1.2 or #1.3 and then its size.")
+    sizes = opening.split()[1:]
     genes, samples, about_genes, about_samples = [*map(int, sizes), 1, 0][:4]
     table = table_of(path, lines, options, "\t")
     rows, columns = len(table) - about_samples, len(table.columns) - 1 - about_genes

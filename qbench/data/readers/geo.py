@@ -8,8 +8,10 @@ from pathlib import Path
 
 from qbench.data.files import Options
 from qbench.data.orientation import transposed
-from qbench.data.readers.text import Numbered, table_of
+from qbench.data.readers.lines import Numbered
+from qbench.data.readers.text import table_of
 from qbench.data.table import Table
+from qbench.data.words import tidy
 from qbench.errors import UserError
 
 
@@ -25,11 +27,11 @@ def _sample_notes(lines: Numbered) -> dict[str, dict[int, str]]:
         field, *cells = next(csv.reader([line], delimiter="\t"))
         field = field.removeprefix("!Sample_")
         for sample, cell in enumerate(cells):
-            name, value = field, cell
+            name, value = field, tidy(cell)
             if field.startswith("characteristics") and ":" in cell:
                 name, value = (part.strip() for part in cell.split(":", 1))
                 name += "" if field.endswith("ch1") else f" ({field.rpartition('_')[2]})"
-            if value.strip():
+            if value:
                 seen[name, sample] += 1
                 count = seen[name, sample]
                 notes[name if count == 1 else f"{name} ({count})"][sample] = value

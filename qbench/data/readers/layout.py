@@ -4,18 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from math import isnan
 from pathlib import Path
 
-import numpy as np
-
+from qbench.data.files import Options
+from qbench.data.identifiers import is_sample_name
 from qbench.data.table import Table
 from qbench.data.words import number_of, tidy
 from qbench.errors import UserError
 
 FIRST_ROWS = 200
 _CELLS_SEEN = 50_000
-_RULE = re.compile(r'[\s,;|"]*+|[\s,;|"+:]*+[-=_]{3}[-=_\s,;|"+:]*+')
+_RULE = re.compile(r'[\s,;|"]*+|[\s,;|"+:]*+[-=_]{3}[-=_\s,;|"+:]*+|```\w*\s*')
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 
@@ -30,7 +31,7 @@ def is_comment(first_cell: str) -> bool:
 
 
 def is_rule(text: str) -> bool:
-    """Whether it is empty but for separators and ruled lines."""
+    """Whether it is empty but for separators, ruled lines and code fences."""
     return bool(_RULE.fullmatch(text))
 
 
@@ -52,7 +53,12 @@ def header_of(path: Path, rows: Sequence[Sequence[str]]) -> Header:
     filled = [place for place, extent in enumerate(extents) if extent]
     if not filled:
         raise UserError(f"{path} is empty.")
-    plain = [place for place in filled if not rows[place][0].startswith(("#", "!"))] or filled
+    plain, widths = [], set()
+    for place in filled:  # below a row of its own width, #A1 is an id and no comment
+        if extents[place] in widths or not rows[place][0].startswith(("#", "!")):
+            plain.append(place)
+            widths.add(extents[place])
+    plain = plain or filled
     width = max(Counter(extents[p] for p in plain).items(), key=lambda item: item[::-1])[0]
     margin = min(next(i for i, c in enumerate(rows[p]) if c.strip()) for p in plain)
 
@@ -88,12 +94,15 @@ def _is_unnamed_index(row: Sequence[str], width: int) -> bool:
     return named == width - 1 and (not row[0].strip() or len(row) == named > 2)
 
 
-def decimal_of(path: Path, rows: Sequence[Sequence[str]], given: str | None, usual: str) -> str:
+def decimal_of(
+    path: Path, names: Sequence[str], rows: Sequence[Sequence[str]], options: Options, usual: str
+) -> str:
     """The mark that most cells need. `usual` is the one that goes with the file's separator."""
-    if given:
-        return {"point": ".", "comma": ","}[given]
-    share = _CELLS_SEEN // max(1, len(rows))
-    cells = {cell.strip() for row in rows for cell in row[:share] if "," in cell or "." in cell}
+    if options.decimal:
+        return {"point": ".", "comma": ","}[options.decimal]
+    seen = names[: _CELLS_SEEN // max(1, len(rows))]
+    amounts = [not (name in options.as_typed or is_sample_name(name)) for name in seen]
+    cells = {c.strip() for row in rows for c in compress(row, amounts) if "," in c or "." in c}
     if usual == "." and not any("," in cell for cell in cells):
         return "."
     point, comma = ({c for c in cells if not isnan(number_of(c, mark))} for mark in ".,")
@@ -121,12 +130,16 @@ def require_settled_mark(path: Path, table: Table, decimal: str) -> None:
         raise _ambiguous(path, marked[0])
 
 
-def trimmed(table: Table) -> Table:
-    """Without empty columns that have no name, or a last row of totals."""
-    empty = [p for p, name in enumerate(table.columns) if not name and not any(table.text(p))]
-    if empty:
-        columns = [name for place, name in enumerate(table.columns) if place not in set(empty)]
-        table = replace(table, columns=columns, cells=np.delete(table.cells, empty, axis=1))
+def without_empty_columns(table: Table) -> Table:
+    """Those without a name, as a margin or a trailing separator leaves."""
+    kept = [bool(name) or any(table.text(place)) for place, name in enumerate(table.columns)]
+    if all(kept):
+        return table
+    return replace(table, columns=list(compress(table.columns, kept)), cells=table.cells[:, kept])
+
+
+def without_summary(table: Table) -> Table:
+    """Without a last row of totals."""
     if len(table) > 2 and table.columns:
         [last] = table.vocabulary.texts(table.cells[-1:, 0])
         if _SUMMARY.fullmatch(last) and last not in table.text(0)[:-1]:

@@ -18,16 +18,15 @@ from qbench.data.readers.layout import (
     is_comment,
     is_rule,
     require_settled_mark,
-    trimmed,
+    without_empty_columns,
+    without_summary,
 )
-from qbench.data.readers.lines import lines_of
+from qbench.data.readers.lines import Numbered, lines_of
 from qbench.data.table import Table, require_room
 from qbench.errors import UserError
 
 _SEPARATORS = "\t;,| "  # the earlier wins a tie, as between semicolons and decimal commas
 _CHARACTERS_SEEN = 1_000_000
-
-Numbered = Iterator[tuple[int, str]]
 
 
 def _split(lines: Iterator[str] | Sequence[str], separator: str) -> Iterator[list[str]]:
@@ -42,7 +41,7 @@ def _separator(lines: Sequence[str]) -> str:
     """
     if told := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):
         return told[1]
-    lines = [line for line in lines if not is_comment(line)] or lines
+    lines = list(dropwhile(is_comment, lines)) or lines
 
     def agreement(separator: str) -> float:
         if not any(separator in line for line in lines):
@@ -136,12 +135,12 @@ def table_of(path: Path, lines: Numbered, options: Options, separator: str | Non
     if any(QUOTED_SEPARATOR in record for _, record in first):
         below = [[cell.replace(QUOTED_SEPARATOR, separator) for cell in row] for row in below]
     usual = "," if separator == ";" else "."
-    decimal = decimal_of(path, below, options.decimal, usual)
+    decimal = decimal_of(path, names, below, options, usual)
     body = _even(path, chain(first[header.row + 1 :], records), separator, len(names))
     as_typed = np.array([name in options.as_typed for name in names])
     as_typed[0] = True  # it may hold ids, such as 1.10
     cells, vocabulary = cells_of_lines(path, body, Dialect(separator, decimal, as_typed))
-    table = trimmed(Table(columns=names, cells=cells, vocabulary=vocabulary))
+    table = without_empty_columns(Table(columns=names, cells=cells, vocabulary=vocabulary))
     if not options.decimal:
         require_settled_mark(path, table, decimal)
     return table
@@ -155,4 +154,4 @@ def read(path: Path, options: Options) -> Table:
         from qbench.data.readers.geo import series_of
 
         return series_of(path, chain(opening, lines), options)
-    return table_of(path, chain(opening, lines), options)
+    return without_summary(table_of(path, chain(opening, lines), options))
