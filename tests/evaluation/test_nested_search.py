@@ -29,7 +29,7 @@ def test_nested_search_equals_scikit_learns(cohort, config):
     grid = {"pca__n_components": [1, 3], "svc__C": [0.3, 10], "svc__gamma": [0.02, 0.7]}
     for k, (train, test) in enumerate(outer_splits(y, rows, Protocol(), 0, 0)):
         inner = inner_splits(y[train], rows[train], Protocol(), 0, Fold(0, k))
-        pipeline = make_pipeline(StandardScaler(), PCA(), SVC())
+        pipeline = make_pipeline(StandardScaler(), PCA(), SVC(shrinking=False))
         theirs = GridSearchCV(pipeline, grid, scoring="roc_auc", cv=inner).fit(X[train], y[train])
         searched = results.search.query(f"fold == {k + 1}")
         np.testing.assert_allclose(searched.auc, theirs.cv_results_["mean_test_score"])

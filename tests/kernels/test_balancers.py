@@ -115,7 +115,8 @@ def test_class_weights_come_from_the_counts_after_resampling():
     ours = make_pipeline(sampler, QSVC(class_weight="balanced", scale="none")).fit(X / 9, y)
     resampled, labels = sampler.fit_resample(X / 9, y)
     kernel = ours[-1].quantum_kernel(1.0)
-    theirs = svm.SVC(kernel=kernel, class_weight={0: 30 / 40, 1: 30 / 20}).fit(resampled, labels)
+    weights = {0: 30 / 40, 1: 30 / 20}
+    theirs = svm.SVC(kernel=kernel, class_weight=weights, shrinking=False).fit(resampled, labels)
     np.testing.assert_allclose(
         ours.decision_function(X / 9), theirs.decision_function(X / 9), atol=1e-6
     )

@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 from sklearn import decomposition, svm
 from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import MinMaxScaler, scale
 
 from qbench import QSVC, QuantumKernel
+from qbench.stages.classifiers.gram_svm import GramSVM
+from qbench.stages.classifiers.smo import solve
 from qbench.stages.classifiers.svc import SVC
 from qbench.stages.reducers.pca import PCA
 
@@ -21,6 +24,44 @@ def test_svc_equals_scikit_learns(data, kernel, class_weight):
     theirs = svm.SVC(**options, break_ties=True).fit(X[::2], y[::2])
     np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=5e-3)
     assert list(ours.predict(X)) == list(theirs.predict(X))
+
+
+def _overlapping(rows, n_classes):
+    y = np.arange(rows) % (n_classes + 1) % n_classes
+    return rbf_kernel(np.random.default_rng(rows).normal(size=(rows, 3)) + 0.7 * y[:, None]), y
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+@pytest.mark.parametrize("C", [1e-3, 1, 20])
+@pytest.mark.parametrize(("rows", "n_classes"), [(3, 2), (70, 2), (90, 4)])
+def test_the_solver_finds_libsvms_support_and_margins(rows, n_classes, C, class_weight):
+    gram, y = _overlapping(rows, n_classes)
+    ours = GramSVM(C, class_weight).fit(gram, y)
+    theirs = svm.SVC(kernel="precomputed", C=C, class_weight=class_weight, shrinking=False)
+    expected = theirs.fit(gram, y).decision_function(gram)
+    np.testing.assert_allclose(ours.decision_function(gram), expected, atol=5e-3)
+    assert ours.support_.tolist() == sorted(theirs.support_)
+
+
+@pytest.mark.parametrize("C", [100, 1e4])
+def test_a_long_solution_meets_libsvms_tolerance_on_every_row(C):
+    gram, y = _overlapping(400, 2)
+    gram, signs = gram.astype(np.float32).astype(float), 2.0 * y - 1
+    weights, _, steps = solve(gram, np.arange(400), C * signs, 10**7)
+    residuals, alphas = signs - gram @ weights, weights * signs
+    can_rise, can_fall = (np.where(y == side, alphas < C, alphas > 0) for side in (1, 0))
+    assert steps > 5000
+    assert residuals[can_rise].max() - residuals[can_fall].min() < 1.001e-3
+    assert 0 <= alphas.min() <= alphas.max() <= C and abs(weights.sum()) < 1e-9 * C
+
+
+def test_copies_of_a_row_in_both_classes_and_an_indefinite_kernel_are_solved():
+    X, y = np.tile(scale(CANCER[0])[:30, :4], (2, 1)), np.arange(60) % 7 < 3
+    for kernel in "rbf", "sigmoid":
+        expected = svm.SVC(kernel=kernel, shrinking=False).fit(X, y).decision_function(X)
+        np.testing.assert_allclose(
+            SVC(kernel=kernel).fit(X, y).decision_function(X), expected, atol=5e-3
+        )
 
 
 def test_qsvc_is_an_svm_on_the_scaled_kernel():

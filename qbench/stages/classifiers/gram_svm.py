@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn import svm
 from sklearn.exceptions import ConvergenceWarning
 
 from qbench.arrays import Floats, Ints
@@ -15,13 +14,14 @@ from qbench.parameters import Count, Positive
 from qbench.resources import require_memory
 from qbench.stages.base import MarginClassifier
 from qbench.stages.classifiers.logits import ClassWeight
+from qbench.stages.classifiers.smo import solve
 
 MAX_ITER = 1_000_000
 _LARGEST_ENTRY = 1e6
 
 
 class GramSVM(MarginClassifier):
-    """libsvm on a precomputed kernel, keeping only the arrays that prediction needs.
+    """A support vector machine on a precomputed kernel, solved as libsvm solves it.
 
     More than two classes are fitted one against one, and scored as scikit-learn scores them: a
     class's votes, with its summed margins to break ties.
@@ -35,29 +35,35 @@ class GramSVM(MarginClassifier):
         self.max_iter = max_iter
 
     def fit(self, gram: Floats, y: Ints) -> Self:
-        self.classes_, counts = np.unique(y, return_counts=True)
-        weights = None
-        if self.class_weight:
-            weights = dict(zip(self.classes_, counts.mean() / counts, strict=True))
-        # libsvm holds the kernel in single precision. K/s with C·s is the same problem.
+        gram, y = self.training_rows(gram, y)
+        counts = np.bincount(y)
+        # The solver reads the kernel in single precision. K/s with C·s is the same problem.
         shrink = max(1.0, gram.diagonal().max() / _LARGEST_ENTRY)
-        solver = svm.SVC(
-            kernel="precomputed", C=self.C * shrink, class_weight=weights, max_iter=self.max_iter
-        )
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            solver.fit(gram / shrink if shrink > 1 else gram, y)
-        self.notes_ = [f"not converged in {self.max_iter:,} iterations"] * solver.fit_status_
-        self.support_, self.intercept_ = solver.support_, solver.intercept_
-        self.n_iter_ = solver.n_iter_
-        self.weights_ = np.zeros((len(self.support_), len(self.intercept_)))
-        owner = np.repeat(np.arange(len(counts)), solver.n_support_)
-        for pair, (a, b) in enumerate(combinations(range(len(counts)), 2)):
-            self.weights_[owner == a, pair] = solver.dual_coef_[b - 1, owner == a] / shrink
-            self.weights_[owner == b, pair] = solver.dual_coef_[a, owner == b] / shrink
+        gram = np.ascontiguousarray(gram / shrink if shrink > 1 else gram)
+        penalties = self.C * shrink * (counts.mean() / counts if self.class_weight else counts**0)
+        members = [np.flatnonzero(y == code) for code in range(len(counts))]
+        pairs = list(combinations(range(len(counts)), 2))
+        weights, self.intercept_ = np.zeros((len(y), len(pairs))), np.empty(len(pairs))
+        self.n_iter_ = np.empty(len(pairs), int)
+        for pair, (a, b) in enumerate(pairs):
+            rows = np.concatenate([members[a], members[b]])
+            bounds = np.where(y[rows] == a, penalties[a], -penalties[b])
+            found = solve(gram, rows, bounds, self.max_iter)
+            weights[rows, pair], self.intercept_[pair], self.n_iter_[pair] = found
+        if len(pairs) == 1:  # the margin is that of the second class
+            weights, self.intercept_ = -weights, -self.intercept_
+        self.support_ = np.flatnonzero(weights.any(axis=1))
+        self.weights_ = weights[self.support_] / shrink
+        if not np.isfinite(self.intercept_).all():
+            raise FloatingPointError("its kernel holds NaN or infinity.")
+        stopped = self.max_iter in self.n_iter_
+        self.notes_ = [f"not converged in {self.max_iter:,} iterations"] * stopped
         return self
 
     def decision_function(self, gram: Floats) -> Floats:
-        margins = gram[:, self.support_] @ self.weights_ + self.intercept_
+        weights = np.zeros((gram.shape[1], len(self.intercept_)))
+        weights[self.support_] = self.weights_
+        margins = gram @ weights + self.intercept_
         if len(self.classes_) == 2:
             return margins[:, 0]
         pairs = np.array(list(combinations(range(len(self.classes_)), 2)))
@@ -71,7 +77,7 @@ class GramSVM(MarginClassifier):
         require_memory(
             memory, f"the kernel matrix of {shape.rows:,} rows", "Use fewer rows: `dataset.sample`."
         )
-        return None, Cost(seconds=5e-4 + 1e-8 * shape.rows**2, memory_bytes=memory)
+        return None, Cost(seconds=1e-4 + 5e-9 * shape.rows**2, memory_bytes=memory)
 
 
 class KernelClassifier(MarginClassifier):
