@@ -18,6 +18,7 @@ from qbench.evaluation.model import Model, Relative
 from qbench.parameters import parameters_of
 from qbench.stages.base import SYNTHETIC, MarginClassifier, Rows, hook
 from qbench.stages.classifiers.votes import VotingClassifier
+from qbench.stages.sharing import Memory, remembering
 
 
 class StageFailed(Exception):
@@ -185,13 +186,17 @@ class Trail:
     def __init__(self, start: Fitted) -> None:
         self._start = start
         self._fitted: list[Fitted] = []
+        self._memories: list[Memory] = []  # at each depth, what one kind of link has shared
 
     def through(self, links: Sequence[Link]) -> Fitted:
         reached = self._start
         for depth, link in enumerate(links):
             kept = self._fitted[depth].link if depth < len(self._fitted) else None
             if kept is None or kept.key != link.key:
+                alike = kept is not None and kept.factory is link.factory
+                self._memories[depth:] = [self._memories[depth] if alike else {}]
                 del self._fitted[depth:]
-                self._fitted.append(fit_link(link, reached))
+                with remembering(self._memories[depth]):
+                    self._fitted.append(fit_link(link, reached))
             reached = self._fitted[depth]
         return reached

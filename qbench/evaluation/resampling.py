@@ -6,7 +6,6 @@ from math import nan, prod, sqrt
 
 import numpy as np
 from scipy.special import expit, logit, ndtri
-from scipy.stats import binom
 
 from qbench.arrays import Bools, Floats, Ints
 from qbench.evaluation.metrics import TEN, Predictions, row_losses
@@ -178,6 +177,8 @@ def _swap_p(ours: Floats, theirs: Floats, metric: str) -> float:
     # Written so that an undefined metric counts against a finding.
     extreme = ~(size(np.tensordot(2 * heads - counts, kinds, 1)) < seen - NEGLIGIBLE)
     if exact:
+        from scipy.stats import binom  # slow to import
+
         return min(1.0, float(binom.pmf(heads[extreme], counts, 0.5).prod(axis=1).sum()))
     return (1 + int(extreme.sum())) / (1 + _SWAPS)
 

@@ -17,7 +17,7 @@ from qbench.backends.base import Device
 from qbench.circuits.circuit import Circuit
 from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
-from qbench.parameters import checked
+from qbench.parameters import checked, parameters_of
 
 SYNTHETIC = -1
 BACKEND_PARAMETERS = ("train_backend", "backend")
@@ -34,6 +34,10 @@ class Rows:
 
     def __getitem__(self, index: Ints | slice) -> "Rows":
         return Rows(self.X[index], self.y[index], self.groups[index], self.origins[index])
+
+
+def _are_plain_labels(y: ArrayLike, rows: int) -> TypeGuard[np.ndarray]:
+    return type(y) is np.ndarray and y.shape == (rows,) and y.dtype.kind in "biuU"
 
 
 class Stage(BaseEstimator):
@@ -88,6 +92,12 @@ class Stage(BaseEstimator):
         """
         return {}
 
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        if deep:
+            return super().get_params()
+        # scikit-learn reads the constructor's signature anew each time, for every candidate.
+        return {name: getattr(self, name) for name in sorted(parameters_of(type(self)))}
+
     def check_parameters(self) -> None:
         """Check values against the annotations, unless a config has already been checked."""
         if not get_config()["skip_parameter_validation"]:
@@ -108,10 +118,10 @@ class Stage(BaseEstimator):
 
     def training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Ints]:
         """Begin a supervised `fit`: sets `classes_`, and returns labels as indices into it."""
-        if self._is_ready(X) and isinstance(y, np.ndarray) and y.shape == X.shape[:1]:
-            features, labels = self.training_features(X), y
+        self.check_parameters()
+        if self._is_ready(X) and _are_plain_labels(y, len(X)):
+            features, labels, self.n_features_in_ = X, y, X.shape[1]
         else:
-            self.check_parameters()
             features, labels = validate_data(self, X, y, dtype=np.float64)
         if labels.dtype.kind != "i":
             check_classification_targets(labels)
@@ -131,8 +141,9 @@ class Stage(BaseEstimator):
     def _is_ready(self, X: ArrayLike) -> TypeGuard[Floats]:
         """Whether scikit-learn's checks, which cost more than a small fit, would change nothing."""
         is_matrix = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
-        named = hasattr(self, "feature_names_in_")
-        return is_matrix and not named and get_config()["assume_finite"]
+        if not is_matrix or hasattr(self, "feature_names_in_"):
+            return False
+        return get_config()["assume_finite"] or bool(np.isfinite(X).all())
 
 
 class MarginClassifier(ClassifierMixin, Stage):

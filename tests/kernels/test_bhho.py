@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
+from scipy.spatial.distance import cdist
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -40,6 +41,16 @@ def test_the_error_equals_scikit_learns(seed, n_classes, k, folds):
     judge = KNeighborsClassifier(k, algorithm="kd_tree")
     predicted = cross_val_predict(judge, X[:, mask], y, cv=PredefinedSplit(fold_of))
     assert NeighbourError(X, y, fold_of, k)(mask) == np.mean(predicted != y)
+
+
+@pytest.mark.parametrize("folds", [2, 7])
+def test_many_rows_with_ties_go_to_the_first_in_order_of_folds(folds):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(3, size=(700, 6)).astype(float), rng.integers(3, size=700)
+    fold_of = np.sort(rng.integers(folds, size=700))
+    distances = np.where(fold_of == fold_of[:, None], np.inf, cdist(X, X))
+    votes = np.eye(3)[y[distances.argsort(kind="stable")[:, :5]]].sum(axis=1)
+    assert NeighbourError(X, y, fold_of, 5)(np.ones(6, bool)) == np.mean(votes.argmax(1) != y)
 
 
 def test_folds_keep_groups_whole_and_classes_even():

@@ -92,6 +92,15 @@ def test_margins_of_three_classes_are_log_odds_against_the_rest(name):
     np.testing.assert_allclose(model.decision_function(X), logit(chances), atol=1e-6)
 
 
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_logistic_on_wide_rows_finds_the_optimum_of_the_whole_problem(n_classes):
+    X, y = make_classification(60, 300, n_informative=9, n_classes=n_classes, **SEEDED)
+    X[1] = X[0]
+    exact = standardized(LogisticRegression(C=0.01, tol=1e-10, max_iter=9999)).fit(X[:40], y[:40])
+    found = rival("logistic", C=0.01).fit(X[:40], y[:40]).predict_proba(X[40:])
+    np.testing.assert_allclose(found, exact.predict_proba(X[40:]), atol=1e-3)
+
+
 def test_knn_uses_the_rows_that_there_are():
     model = rival("knn", n_neighbors=21).fit([[0.0], [1], [2], [9]], ["a", "a", "a", "b"])
     assert model.predict_proba([[9.0]]).tolist() == [[0.75, 0.25]]

@@ -14,8 +14,15 @@ from qbench.stages.classifiers.gram_svm import (
     KernelClassifier,
     inverse_variance,
 )
+from qbench.stages.distances import centred, squared_distances
+from qbench.stages.sharing import shared
 
 KernelName = Literal["rbf", "linear", "poly", "sigmoid"]
+
+# None of these depends on gamma, the degree or coef0.
+_inverse_variance, _squared_distances = shared(inverse_variance), shared(squared_distances)
+_less, _products = shared(lambda X, centre: X - centre), shared(lambda X, Y: X @ Y.T)
+_copied = shared(lambda X: (np.zeros(X.shape[1]), X.copy()))
 
 
 @dataclass(eq=False, repr=False)
@@ -28,29 +35,23 @@ class ClassicalGram(Stage):
     coef0: float = 0.0
 
     def fit_transform(self, X: Floats, y: object = None) -> Floats:
-        self.gamma_ = inverse_variance(X) if self.gamma == "scale" else self.gamma
-        # Far from the origin, the terms of a squared distance would cancel to rounding noise.
-        self.centre_ = X.mean(axis=0) * (self.kernel == "rbf")
-        self.rows_ = X - self.centre_
+        self.gamma_ = _inverse_variance(X) if self.gamma == "scale" else self.gamma
+        self.centre_, self.rows_ = (centred if self.kernel == "rbf" else _copied)(X)
         return self._kernel(self.rows_)
 
     def found_value(self, parameter: str, X: Floats) -> float:
-        return inverse_variance(X)
+        return _inverse_variance(X)
 
     def transform(self, X: Floats) -> Floats:
-        return self._kernel(X - self.centre_)
+        return self._kernel(_less(X, self.centre_))
 
     def _kernel(self, X: Floats) -> Floats:
-        gram = X @ self.rows_.T
         if self.kernel == "linear":
-            return gram
+            return _products(X, self.rows_)
         if self.kernel == "rbf":
-            gram *= 2
-            gram -= np.einsum("ij,ij->i", X, X)[:, None]
-            gram -= np.einsum("ij,ij->i", self.rows_, self.rows_)
-            gram *= self.gamma_
-            return np.exp(np.minimum(gram, 0, out=gram), out=gram)
-        inner = self.gamma_ * gram + self.coef0
+            exponents = -self.gamma_ * _squared_distances(X, self.rows_)
+            return np.exp(exponents, out=exponents)
+        inner = self.gamma_ * _products(X, self.rows_) + self.coef0
         return inner**self.degree if self.kernel == "poly" else np.tanh(inner)
 
     def forecast(self, shape: Shape) -> tuple[Shape, Cost]:
@@ -61,7 +62,7 @@ class ClassicalGram(Stage):
 
 @dataclass(eq=False, repr=False)
 class SVC(KernelClassifier):
-    """A support vector classifier with a classical kernel, solved by libsvm.
+    """A support vector classifier with a classical kernel, solved as libsvm solves it.
 
     Parameters
     ----------

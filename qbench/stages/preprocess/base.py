@@ -25,6 +25,11 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, Stage):
         self.learn(self.training_features(X, ensure_all_finite="allow-nan"))
         return self
 
+    def fit_transform(self, X: ArrayLike, y: object = None) -> Floats:
+        features = self.training_features(X, ensure_all_finite="allow-nan")
+        self.learn(features)
+        return self.apply(features)
+
     def transform(self, X: ArrayLike) -> Floats:
         return self.apply(self.new_features(X, ensure_all_finite="allow-nan"))
 

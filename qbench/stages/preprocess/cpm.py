@@ -12,5 +12,7 @@ class CountsPerMillion(Preprocessor):
     """
 
     def apply(self, X: Floats) -> Floats:
-        totals = np.nansum(np.abs(X), axis=1, keepdims=True)
-        return X / np.where(totals > 0, totals, 1) * 1e6
+        sizes = np.abs(X)
+        totals = np.fmax(sizes, 0, out=sizes).sum(axis=1, keepdims=True)  # a blank counts as 0
+        shares = np.divide(X, np.where(totals > 0, totals, 1), out=sizes)
+        return np.multiply(shares, 1e6, out=shares)

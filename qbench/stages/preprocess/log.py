@@ -8,4 +8,6 @@ class Log(Preprocessor):
     """log2(1 + x). Zero stays zero and a negative x gives −log2(1 − x), so it is always finite."""
 
     def apply(self, X: Floats) -> Floats:
-        return np.copysign(np.log2(1 + np.abs(X)), X)
+        logs = np.abs(X)
+        logs += 1
+        return np.copysign(np.log2(logs, out=logs), X, out=logs)

@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -19,6 +20,7 @@ from qbench.stages.reducers.selector import Selector
 
 _NEEDS = ("n_components", "n_features", "min_features")
 _TRIES_PER_MOVE = 1.4  # a dive tries two masks
+_MASKS_KEPT = 256  # among few features, the swarm keeps coming back to the same masks
 
 
 @dataclass(eq=False, repr=False)
@@ -66,8 +68,13 @@ class BHHO(Selector):
         searched = np.sort(np.argsort(constant, kind="stable")[: max(fewest, np.sum(~constant))])
         error = NeighbourError(features[:, searched], codes, fold_of, self.n_neighbors)
 
-        def fitness(mask: Bools) -> float:
+        @lru_cache(_MASKS_KEPT)
+        def known_fitness(bits: bytes) -> float:
+            mask = np.frombuffer(bits, bool)
             return self.alpha * error(mask) + (1 - self.alpha) * np.count_nonzero(mask) / width
+
+        def fitness(mask: Bools) -> float:
+            return known_fitness(mask.tobytes())
 
         most = fewest if self.n_features else width
         hunt = Hunt(fitness=fitness, fewest=fewest, most=most, transfer=self.transfer, rng=rng)
@@ -85,7 +92,7 @@ class BHHO(Selector):
         """The width is the least that it may keep, so that only what must fail is refused."""
         rows, width = shape.rows, shape.features
         fewest = self._fewest(rows, width)
-        each = 3e-5 + 2e-8 * width + rows * rows * (2e-9 + 1e-11 * width)
+        each = 3e-5 + 2e-8 * width + 1e-6 * rows + rows * rows * (5e-10 + 1e-12 * width)
         seconds = each * _TRIES_PER_MOVE * self.n_hawks * self.iterations
         cost = Cost(seconds=seconds, memory_bytes=self._memory_bytes(rows, width))
         return replace(shape, features=fewest), cost
@@ -94,7 +101,9 @@ class BHHO(Selector):
         return {"convergence": self.convergence_}
 
     def _memory_bytes(self, rows: int, width: int) -> int:
-        return 8 * (rows * rows + 3 * rows * width + 2 * self.n_hawks * width)
+        return _MASKS_KEPT * width + 8 * (
+            rows * min(rows, self.n_neighbors) * 2 + 3 * rows * width + 2 * self.n_hawks * width
+        )
 
     def _fewest(self, rows: int, width: int) -> int:
         """How many features every mask has at least. Refuses what cannot be done."""

@@ -1,5 +1,6 @@
 """Mutual information between features that are cut into bins."""
 
+from math import ceil
 from typing import Annotated
 
 import numpy as np
@@ -8,35 +9,58 @@ from scipy.special import entr
 
 from qbench.arrays import Floats, Ints
 from qbench.jit import compiled
+from qbench.stages.sharing import shared
 
 Bins = Annotated[int, Ge(2), Le(100)]
 
+_CELLS_AT_ONCE = 1 << 16  # so that sorting stays in the cache
 
+
+@shared
 def binned(X: Floats, bins: int) -> Ints:
     """Each value's bin, of bins that hold equally many rows. Equal values share one."""
-    by_feature = X.T.copy()
-    return _by_mean_rank(by_feature, by_feature.argsort(axis=1), bins).T
+    codes = np.empty(X.shape[::-1], np.uint8)
+    at_once = ceil(_CELLS_AT_ONCE / len(X))
+    for first in range(0, len(codes), at_once):
+        by_feature = X[:, first : first + at_once].T.copy()
+        _by_mean_rank(by_feature, by_feature.argsort(axis=1), bins, codes[first:])
+    return codes.T
 
 
 @compiled
-def _by_mean_rank(values: Floats, order: Ints, bins: int) -> Ints:
-    """Overwrites `order`, each of whose rows sorts that row of `values`."""
+def _by_mean_rank(values: Floats, order: Ints, bins: int, codes: Ints) -> None:
+    """Each row of `order` sorts that row of `values`."""
     count = values.shape[1]
+    by_doubled_rank = np.arange(2 * count) * bins // (2 * count)
     for feature in range(len(values)):
-        own, rising, start = values[feature], order[feature].copy(), 0
+        own, rising, start = values[feature], order[feature], 0
         for stop in range(1, count + 1):
             if stop == count or own[rising[stop]] != own[rising[start]]:
-                for row in rising[start:stop]:
-                    order[feature, row] = int((start + stop) * bins / (2 * count))
+                for place in range(start, stop):
+                    codes[feature, rising[place]] = by_doubled_rank[start + stop]
                 start = stop
-    return order
 
 
+@shared
 def information(columns: Ints, other: Ints) -> Floats:
     """The mutual information in nats between each column of codes and one more."""
-    shape = columns.shape[1], columns.max() + 1, other.max() + 1
-    cells = (np.arange(shape[0]) * shape[1] + columns) * shape[2] + other[:, None]
-    joint = np.bincount(cells.ravel("K"), minlength=np.prod(shape)).reshape(shape) / len(other)
-    apart = entr(joint.sum(axis=2)).sum(axis=1) + entr(joint.sum(axis=1)).sum(axis=1)
+    terms = entr(np.arange(len(other) + 1) / len(other))
+    by_feature = np.ascontiguousarray(columns.T)
+    joint = _joint_entropies(by_feature, other.astype(np.intp), terms)
+    own = _joint_entropies(by_feature, np.zeros(len(other), np.intp), terms)
     # Rounded, so that equal tables tie whatever the order of their cells.
-    return (apart - entr(joint).sum(axis=(1, 2))).round(12).clip(0)
+    return (own + terms[np.bincount(other)].sum() - joint).round(12).clip(0)
+
+
+@compiled
+def _joint_entropies(by_feature: Ints, other: Ints, terms: Floats) -> Floats:
+    """`terms` holds −p log p for each count of rows."""
+    entropies = np.zeros(len(by_feature))
+    counts = np.empty((other.max() + 1, by_feature.max() + 1), np.intp)
+    for feature, codes in enumerate(by_feature):
+        counts[:] = 0
+        for row in range(len(other)):
+            counts[other[row], codes[row]] += 1
+        for count in counts.flat:
+            entropies[feature] += terms[count]
+    return entropies

@@ -3,6 +3,7 @@ from sklearn.linear_model import lars_path
 
 from qbench.arrays import Floats, Ints
 from qbench.forecast import Cost, Shape
+from qbench.stages.preprocess.scale import standardized
 from qbench.stages.reducers.ranking import RankingSelector
 
 _STEPS_PER_FEATURE = 3  # on the path, a feature can leave again
@@ -21,14 +22,17 @@ class Lasso(RankingSelector):
     """
 
     def rate(self, X: Floats, y: Ints) -> Floats:
-        standard = (X - X.mean(axis=0)) / X.std(axis=0)
+        standard = standardized(X)[1]
         labels = range(len(self.classes_)) if len(self.classes_) > 2 else [1]
         return np.max([self._coefficients(standard, y == label) for label in labels], axis=0)
 
     def _coefficients(self, X: Floats, target: Floats) -> Floats:
-        steps = _STEPS_PER_FEATURE * self.n_features
-        *_, path = lars_path(X, target - target.mean(), method="lasso", max_iter=steps)
-        used = np.count_nonzero(path, axis=0).clip(max=self.n_features)
+        # The shorter path is the start of the longer one, and is nearly always enough.
+        for steps in self.n_features * 5 // 4, _STEPS_PER_FEATURE * self.n_features:
+            *_, path = lars_path(X, target - target.mean(), method="lasso", max_iter=steps)
+            used = np.count_nonzero(path, axis=0).clip(max=self.n_features)
+            if used.max() == self.n_features:
+                break
         return np.abs(path[:, used.argmax()])
 
     def rating_cost(self, shape: Shape) -> Cost:

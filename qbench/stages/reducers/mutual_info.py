@@ -25,4 +25,4 @@ class MutualInfo(RankingSelector):
 
     def rating_cost(self, shape: Shape) -> Cost:
         cells = shape.rows * shape.features
-        return Cost(seconds=1e-3 + 3e-8 * cells, memory_bytes=80 * cells)
+        return Cost(seconds=1e-3 + 1e-8 * cells, memory_bytes=16 * cells)

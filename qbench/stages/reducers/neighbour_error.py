@@ -1,9 +1,14 @@
 """The cross-validated error of k nearest neighbours on a subset of the features."""
 
+from itertools import combinations_with_replacement
+
 import numpy as np
 
 from qbench.arrays import Bools, Floats, Ints
 from qbench.jit import compiled
+from qbench.stages.distances import insert
+
+_TILE = 256  # rows and columns of the products that are held at once, in the cache
 
 
 def grouped_folds(y: Ints, groups: Ints, folds: int, rng: np.random.Generator) -> Ints:
@@ -15,44 +20,61 @@ def grouped_folds(y: Ints, groups: Ints, folds: int, rng: np.random.Generator) -
 
 
 @compiled
-def _mistakes(products: Floats, y: Ints, fold_of: Ints, edges: Ints, k: int) -> int:
-    """Rows are in order of their folds, which begin at `edges`. Ties go to the first."""
-    n_rows, wrong = len(y), 0
-    half_norms = np.diag(products) / 2
-    distances, labels = np.empty(k), np.empty(k, np.int64)
-    votes = np.empty(y.max() + 1, np.int64)
-    for row in range(n_rows):
-        distances[:], labels[:], votes[:] = np.inf, -1, 0
-        farthest, fold = np.inf, fold_of[row]
-        for start, stop in ((edges[0], edges[fold]), (edges[fold + 1], edges[-1])):
-            for other in range(start, stop):
-                # Half the squared distance, less a term that is the same for the whole row.
-                distance = half_norms[other] - products[row, other]
-                if distance < farthest:
-                    place = k - 1
-                    while place and distances[place - 1] > distance:
-                        distances[place], labels[place] = distances[place - 1], labels[place - 1]
-                        place -= 1
-                    distances[place], labels[place] = distance, y[other]
-                    farthest = distances[k - 1]
-        for label in labels:
-            if label >= 0:
-                votes[label] += 1
+def _meet(
+    products: Floats,
+    corner: tuple[int, int],
+    half_norms: Floats,
+    next_fold: Ints,
+    least: Floats,
+    nearest: Ints,
+) -> None:
+    """Offer the two rows of each pair in a tile to each other, if their folds differ."""
+    top, left = corner
+    right = left + products.shape[1]
+    limits, halves = least[left:right, -1].copy(), half_norms[left:right]
+    for row in range(top, top + len(products)):
+        limit, half, own = least[row, -1], half_norms[row], products[row - top]
+        for t in range(max(0, next_fold[row] - left), len(own)):
+            # Half the squared distance, less a term that is the same for all of a row's pairs.
+            if halves[t] - own[t] < limit:
+                limit = insert(least, nearest, row, halves[t] - own[t], left + t)
+            if half - own[t] < limits[t]:
+                limits[t] = insert(least, nearest, left + t, half - own[t], row)
+
+
+@compiled
+def _mistakes(nearest: Ints, y: Ints) -> int:
+    votes, wrong = np.empty(y.max() + 1, np.int64), 0
+    for row in range(len(y)):
+        votes[:] = 0
+        for other in nearest[row]:
+            votes[y[other]] += other >= 0
         wrong += votes.argmax() != y[row]
     return wrong
 
 
 class NeighbourError:
-    """One matrix product serves every fold: a row's neighbours are sought outside its own."""
+    """A row's neighbours are sought outside its fold. One product serves both rows of a pair."""
 
     def __init__(self, X: Floats, y: Ints, fold_of: Ints, k: int) -> None:
         order = np.argsort(fold_of, kind="stable")
         # Centred on a value of the data, so that whole numbers stay whole and their ties exact.
         centre = np.quantile(X, 0.5, axis=0, method="lower")
         self._by_feature = np.ascontiguousarray((X[order] - centre).T)
-        edges = np.searchsorted(fold_of[order], np.arange(fold_of.max() + 2))
-        self._layout = y[order], fold_of[order], edges, min(k, len(y))
+        self._y, self._shape = y[order], (len(y), min(k, len(y)))
+        self._next_fold = np.searchsorted(fold_of[order], fold_of[order], side="right")
+        # In this order every row meets the others in theirs, so that ties go to the first.
+        self._corners = [
+            (top, left)
+            for top, left in combinations_with_replacement(range(0, len(y), _TILE), 2)
+            if self._next_fold[top] < min(left + _TILE, len(y))
+        ]
 
     def __call__(self, mask: Bools) -> float:
         kept = self._by_feature.compress(mask, axis=0)
-        return _mistakes(kept.T @ kept, *self._layout) / kept.shape[1]
+        half_norms = np.einsum("ji,ji->i", kept, kept) / 2
+        least, nearest = np.full(self._shape, np.inf), np.full(self._shape, -1)
+        for top, left in self._corners:
+            products = kept[:, top : top + _TILE].T @ kept[:, left : left + _TILE]
+            _meet(products, (top, left), half_norms, self._next_fold, least, nearest)
+        return _mistakes(nearest, self._y) / len(self._y)

@@ -11,8 +11,15 @@ from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count
 from qbench.stages.base import Stage
+from qbench.stages.distances import centred
+from qbench.stages.sharing import shared
 
 _NEGLIGIBLE_VARIANCE = 1e-13  # as a share of the first component's
+
+
+@shared
+def _smaller_gram(X: Floats) -> Floats:
+    return X @ X.T if len(X) < X.shape[1] else X.T @ X
 
 
 class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Stage):
@@ -30,21 +37,27 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Stage):
         self.n_components = n_components
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
+        self._fit(X)
+        return self
+
+    def _fit(self, X: ArrayLike) -> Floats:
+        """Returns the centred rows."""
         features = self.training_features(X)
         self._require_room(*features.shape)
-        self.mean_ = features.mean(axis=0)
-        centred = features - self.mean_
-        wide = len(centred) < centred.shape[1]
-        gram = centred @ centred.T if wide else centred.T @ centred
+        self.mean_, rows = centred(features)
+        wide, gram = len(rows) < rows.shape[1], _smaller_gram(rows)
         top = len(gram) - self.n_components, len(gram) - 1
         variances, vectors = (part[..., ::-1] for part in eigh(gram, subset_by_index=top))
         real = variances > _NEGLIGIBLE_VARIANCE * variances[0]
         axes = vectors.T.copy()
         if wide:
-            axes = axes @ centred / np.sqrt(np.where(real, variances, 1))[:, None]
+            axes = axes @ rows / np.sqrt(np.where(real, variances, 1))[:, None]
         signs = np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])
         self.components_ = axes * (signs * real)[:, None]
-        return self
+        return rows
+
+    def fit_transform(self, X: ArrayLike, y: object = None) -> Floats:
+        return self._fit(X) @ self.components_.T
 
     def transform(self, X: ArrayLike) -> Floats:
         return (self.new_features(X) - self.mean_) @ self.components_.T

@@ -56,9 +56,10 @@ class QUBO(RankingSelector):
     def rate(self, X: Floats, y: Ints) -> Floats:
         """I(X_i; Y), raised above all others for the chosen features. A copy of another has −1."""
         codes = binned(X, self.bins)
-        scores = information(codes, y)
+        scores = information(codes, y).copy()
         pool = self._pool(codes, scores)
-        redundancy = np.array([information(codes[:, pool], codes[:, i]) for i in pool])
+        pooled = codes[:, pool]
+        redundancy = np.array([information(pooled, column) for column in pooled.T])
         scores[pool[self._bisect(scores[pool], redundancy)]] += 1 + scores.max()
         return scores
 
@@ -110,6 +111,6 @@ class QUBO(RankingSelector):
 
     def rating_cost(self, shape: Shape) -> Cost:
         size, cells = min(self._pool_size(), shape.features), shape.rows * shape.features
-        seconds = 3e-8 * cells + size * (1e-4 + 1e-8 * size * (shape.rows + self.bins**2))
+        seconds = 1e-8 * cells + size * (1e-4 + 1e-8 * size * (shape.rows + self.bins**2))
         annealing = new_annealer(self.backend).minimise_cost(size, self.reads)
-        return Cost(seconds=seconds, memory_bytes=80 * cells) + annealing * _BISECTIONS
+        return Cost(seconds=seconds, memory_bytes=16 * cells) + annealing * _BISECTIONS

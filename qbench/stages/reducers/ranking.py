@@ -6,12 +6,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from qbench.arrays import Floats, Ints
+from qbench.arrays import Bools, Floats, Ints
 from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count
 from qbench.stages.preprocess.base import column_ranges
 from qbench.stages.reducers.selector import Selector
+from qbench.stages.sharing import shared
 
 
 @dataclass(eq=False, repr=False)
@@ -34,18 +35,18 @@ class RankingSelector(Selector):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         features, labels = self.training_rows(X, y)
-        varies = column_ranges(features)[1] > 0
+        varies, varying = _varying(features)
         self.notes_: list[str] = []
         if varies.sum() < self.n_features:
             self.notes_.append("fewer features vary than n_features")
         self.scores_, tie_breaks = np.full((2, len(varies)), -np.inf)
         if varies.any():
-            self.scores_[varies] = self.rate(
-                features if varies.all() else features[:, varies], labels
-            )
-        tied = varies & (self.scores_ == np.sort(self.scores_)[-self.n_features :][0])
+            self.scores_[varies] = self.rate(varying, labels)
+        least = np.sort(self.scores_)[-self.n_features :][0]
+        tied = varies & (self.scores_ == least)
         tie_breaks[tied] = fisher_scores(features[:, tied], labels)
-        best = np.lexsort((-tie_breaks, -self.scores_))[: self.n_features]
+        near = np.flatnonzero(~(self.scores_ < least))
+        best = near[np.lexsort((-tie_breaks[near], -self.scores_[near]))[: self.n_features]]
         if (self.scores_[best] == 0).any():
             self.notes_.append("too few features scored above 0, so Fisher scores chose the rest")
         self.support_ = np.isin(np.arange(len(varies)), best)
@@ -61,6 +62,14 @@ class RankingSelector(Selector):
         return replace(shape, features=self.n_features), self.rating_cost(shape)
 
 
+@shared
+def _varying(X: Floats) -> tuple[Bools, Floats]:
+    """Which features are not constant, and those features."""
+    varies = column_ranges(X)[1] > 0
+    return varies, X if varies.all() else X[:, varies]
+
+
+@shared
 def fisher_scores(X: Floats, y: Ints) -> Floats:
     """Σ n_c (μ_c − μ)² / Σ n_c σ_c², which is infinite where every class is constant."""
     counts = np.bincount(y)

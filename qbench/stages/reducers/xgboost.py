@@ -6,9 +6,27 @@ import numpy as np
 from qbench.arrays import Floats, Ints
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count, Positive
+from qbench.stages.preprocess.scale import standardized
 from qbench.stages.reducers.ranking import RankingSelector
+from qbench.stages.sharing import shared
 
 _MOST_EXACT_ROWS = 1000  # with fewer, sorting every feature is quicker than making histograms
+
+
+@shared
+def _importances(X: Floats, y: Ints, rounds: int, depth: int, rate: float, kind: str) -> Floats:
+    from xgboost import XGBClassifier
+
+    trees = XGBClassifier(
+        n_estimators=rounds,
+        max_depth=depth,
+        learning_rate=rate,
+        importance_type=kind,
+        tree_method="exact" if len(X) <= _MOST_EXACT_ROWS else "hist",
+        n_jobs=1,  # sums over threads could break ties differently
+    )
+    # XGBoost works in single precision, and takes values within 1e-6 for equal.
+    return trees.fit(standardized(X)[1], y).feature_importances_.astype(np.float64)
 
 
 @dataclass(eq=False, repr=False)
@@ -30,19 +48,8 @@ class XGBoostSelector(RankingSelector):
     importance: Literal["total_gain", "gain", "weight"] = "total_gain"
 
     def rate(self, X: Floats, y: Ints) -> Floats:
-        from xgboost import XGBClassifier
-
-        trees = XGBClassifier(
-            n_estimators=self.n_estimators,
-            max_depth=self.max_depth,
-            learning_rate=self.learning_rate,
-            importance_type=self.importance,
-            tree_method="exact" if len(X) <= _MOST_EXACT_ROWS else "hist",
-            n_jobs=1,  # sums over threads could break ties differently
-        )
-        # XGBoost works in single precision, and takes values within 1e-6 for equal.
-        standard = (X - X.mean(axis=0)) / X.std(axis=0)
-        return trees.fit(standard, y).feature_importances_.astype(np.float64)
+        trees = self.n_estimators, self.max_depth, self.learning_rate
+        return _importances(X, y, *trees, self.importance)
 
     def rating_cost(self, shape: Shape) -> Cost:
         cells, classes = shape.rows * shape.features, len(shape.class_counts)
