@@ -55,9 +55,8 @@ def id_column(table: Table, wanted: Collection[str]) -> int | None:
             continue
         values = set(table.text(place)) - {""}
         words = [v for v in values if isnan(number_of(v)) and isnan(number_of(v, ","))]
-        named = is_id_name(name) and bool(
-            words or is_sample_name(name) or all(map(_is_whole, values))
-        )
+        plausible = bool(words) or is_sample_name(name) or all(map(_is_whole, values))
+        named = is_id_name(name) and plausible
         amounts = any(number_of(value) % 1 > 0 for value in values)
         first = place == 0 and 2 * len(words) > len(values) and not amounts
         barcodes = 2 * sum(word[:4].upper() == "TCGA" for word in words) > len(values)

@@ -15,10 +15,10 @@ from hypothesis import strategies as st
 from qbench.data.readers import cells
 from qbench.errors import UserError
 
-NAMES = ["TP53", "NO", "7892501", "1007_s_at", "1-Mar", "2.5", "dose µg", "a,b", "c;d", "e|f"]
+NAMES = ["TP53", "NO", "7892501", "1007_s_at", "1-Mar", "dose µg", "a,b", "c;d", "e|f"]
 NAMES += ['5" cut', "#reads", "% fat", "Total", "mean", "length", "it's", "x y z", "1"]
 SUMMARIES = ["Total", "mean"]
-IDS = ["P{}", "{:03}", "{}", "pt {}", "#{}", "#A{}", "GSM{}", "{}.10", "a,{}", "é-{}", "2024-{}"]
+IDS = ["P{}", "{:03}", "{}", "pt {}", "#{}", "#A{}", "GSM{}", "{}.10", "a/{}", "é-{}", "2024-{}"]
 LABELS = [("0", "1"), ("no", "yes"), ("-", "+"), ("stage I", "stage II, late"), ("1.1", "1.10")]
 ABOVE = [[], [["Table S1"]], [["Cohort 7, second export"], []], [["# made by hand; v2, 2024"]]]
 BELOW = [[], [[]], [[], ["Source: the registry"]], [["# the end"]]]

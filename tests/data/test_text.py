@@ -101,7 +101,7 @@ def test_each_way_of_saving_gives_the_clean_result(load, way):
         (CLEAN.replace("0.5", "1e999"), "row 2 .* '1e999'"),
         (CLEAN.replace("35", "see notes"), "row 2 .* column 'count': 'see notes'"),
         (gzip.compress(CLEAN.encode())[:-12], "cannot read"),
-        (bytes(range(256)) * 8, "is not text"),
+        (b"$FL2" + bytes(range(256)) * 8, "is not text"),
     ],
 )
 def test_a_broken_file_gets_a_message_with_the_place(load, content, message):
