@@ -1,6 +1,8 @@
 """What a backend provides. Its constructor's parameters are its keys in a config."""
 
 from collections.abc import Callable
+from copy import copy
+from typing import Self
 
 from qbench.arrays import Floats, Ints
 from qbench.backends.shots import sampled_gram, sampled_rows
@@ -19,6 +21,15 @@ class Device:
     label: str  # stands in every table, and must say so if this is a simulation
     quantum = True  # whether a model that uses it is on the quantum side
     remote = False  # whether a run must state its cost and be approved
+
+    def with_shots(self, shots: int | None) -> Self:
+        """A copy for tables, whose label names the shots and does not call a simulation exact."""
+        device = copy(self)
+        if shots and not self.remote:
+            name, _, kind = self.label.removesuffix(")").partition(" (")
+            details = filter(None, [kind.removeprefix("exact "), f"{shots:,} shots"])
+            device.label = f"{name} ({', '.join(details)})"
+        return device
 
 
 class Network:

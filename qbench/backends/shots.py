@@ -7,6 +7,11 @@ import numpy as np
 
 from qbench.arrays import Floats
 
+SHOTS_OF_A_DEVICE = (
+    "a network's `shots` are for simulators. Give a remote device its own:"
+    " `backend: {name: ibm, shots: 1000}`."
+)
+
 Draw = Callable[[Floats, int, np.random.Generator], Floats]
 
 

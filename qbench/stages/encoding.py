@@ -1,7 +1,6 @@
 """How a quantum classifier's rows become the inputs of its feature map."""
 
 import warnings
-from copy import copy
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -82,14 +81,7 @@ class EncodingStage(Stage):
         return self.quantum_kernel(gamma).encoding(n_features)
 
     def devices(self) -> list[Device]:
-        """With shots, every table names them, and none calls the simulation exact."""
-        devices = [copy(device) for device in super().devices()]
-        for device in devices:
-            if self.shots and not device.remote:
-                name, _, kind = device.label.removesuffix(")").partition(" (")
-                details = filter(None, [kind.removeprefix("exact "), f"{self.shots:,} shots"])
-                device.label = f"{name} ({', '.join(details)})"
-        return devices
+        return [device.with_shots(self.shots) for device in super().devices()]
 
     def bandwidth_grid(self) -> dict[str, Any]:
         """The part of a default grid that searches the bandwidth, unless that is settled."""

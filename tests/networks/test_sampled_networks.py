@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from qbench import QCNN, QNN
+from qbench import NQE, QCNN, QNN
 from qbench.backends.common.sampled_network import sampled_network
 from qbench.errors import UserError
 
@@ -52,6 +52,27 @@ def test_training_is_sampled_seeded_and_learns():
     assert first.devices()[0].label == "native (simulation, 500 shots)"
 
 
-def test_a_remote_device_is_not_sampled_twice():
+def test_nqes_loss_and_gradient_tend_to_the_exact_ones():
+    model, batch = NQE(steps=2, random_state=0).fit(X, y), (X[:10], np.array([1.0, 0, 0, 1, 0]))
+    exact = np.append(*model.objective()(model.weights_, *batch))
+    errors = []
+    for shots in 10**4, 10**12:
+        objective = model.set_params(shots=shots).objective(np.random.default_rng(0))
+        errors.append(np.abs(np.append(*objective(model.weights_, *batch)) - exact).max())
+    assert errors[1] < 1e-4 < errors[0]
+
+
+def test_nqe_is_sampled_seeded_and_learns():
+    first, again, exact = (
+        NQE(shots=shots, reps=1, steps=100, random_state=0).fit(X, y) for shots in (500, 500, None)
+    )
+    np.testing.assert_array_equal(first.weights_, again.weights_)
+    assert not np.allclose(first.weights_, exact.weights_, atol=1e-3)
+    assert np.mean(first.loss_curve_[-20:]) < 0.7 * np.mean(first.loss_curve_[:20])
+    assert first.devices()[0].label == "native (simulation, 500 shots)"
+
+
+@pytest.mark.parametrize("kind", [QNN, NQE])
+def test_a_remote_device_is_not_sampled_twice(kind):
     with pytest.raises(UserError, match="for simulators"):
-        QNN(shots=100, backend={"name": "ibm", "device": "fake_manila"}).fit(X, y)
+        kind(shots=100, backend={"name": "ibm", "device": "fake_manila"}).fit(X, y)

@@ -12,7 +12,7 @@ from qbench import registry
 from qbench.arrays import Floats, Ints
 from qbench.backends.base import Backend, Network
 from qbench.backends.common.sampled_network import sampled_network, sampled_network_cost
-from qbench.backends.shots import multinomial, sampled_rows
+from qbench.backends.shots import SHOTS_OF_A_DEVICE, multinomial, sampled_rows
 from qbench.circuits.circuit import Circuit
 from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
@@ -167,11 +167,7 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
                 key=("trained_readout",),
             )
         if self.shots and any(device.remote for device in self.devices()):
-            raise UserError(
-                "a network's `shots` are for simulators. Give a remote device its own:"
-                " `backend: {name: ibm, shots: 1000}`.",
-                key=("shots",),
-            )
+            raise UserError(SHOTS_OF_A_DEVICE, key=("shots",))
         price = partial(self._trainer.network_cost, encoding, ansatz)
         if self.shots:
             price = partial(sampled_network_cost, self._trainer, encoding, ansatz)

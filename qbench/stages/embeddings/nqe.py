@@ -11,6 +11,8 @@ from sklearn.utils import Tags
 from qbench import registry
 from qbench.arrays import Floats, Ints
 from qbench.backends.base import Backend, Device
+from qbench.backends.common.sampled_pairs import sampled_pairs, sampled_pairs_cost
+from qbench.backends.shots import SHOTS_OF_A_DEVICE
 from qbench.circuits.circuit import Circuit
 from qbench.circuits.feature_map import FeatureMap, build_feature_map
 from qbench.circuits.layouts import Entanglement
@@ -65,6 +67,7 @@ class NQE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Trained, Stage):
     entanglement : which qubits the map joins
     paulis : the strings of the `pauli` map
     scale : how inputs are brought into [0, 1]
+    shots : measurements of each simulated circuit; exact if unset
     backend : runs the circuits, all of which belong to training
     train_backend : takes the place of `backend`, if set
     """
@@ -84,6 +87,7 @@ class NQE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Trained, Stage):
     entanglement: Entanglement = "circular"
     paulis: Paulis | None = None
     scale: Scale = "minmax"
+    shots: Count | None = None
     backend: Any = "native"
     train_backend: Any = None
     random_state: Seed = None
@@ -102,7 +106,7 @@ class NQE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Trained, Stage):
         self.initial_weights_ = perceptron.initial_weights(self.sizes_, rng)
         train, validation = self.training_sides(codes, groups, rng)
         batches = zip(*self._pairs(train, codes, self.steps, self.pairs, rng), strict=True)
-        evaluate = self.objective()
+        evaluate = self.objective(rng)
 
         def on_next_batch(weights: Floats) -> tuple[float, Floats]:
             rows, targets = next(batches)
@@ -124,12 +128,16 @@ class NQE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Trained, Stage):
         features = self.new_features(X)
         return perceptron.forward(self.sizes_, self.weights_, self.scaler_.apply(features))[0]
 
-    def objective(self) -> PairLoss:
+    def objective(self, rng: np.random.Generator | None = None) -> PairLoss:
         """The loss and its gradient, from weights, rows in consecutive pairs, and their targets."""
         if self.kernel == "rbf":
             return pair_loss(self.sizes_, rbf_similarity)
-        encoding = self.encoding(self.n_features_in_)
-        return pair_loss(self.sizes_, circuit_similarity(encoding, self._backend()))
+        encoding, backend = self.encoding(self.n_features_in_), self._backend()
+        if self.shots:
+            pairs = sampled_pairs(backend, encoding.circuit, self.shots, np.random.default_rng(rng))
+        else:
+            pairs = backend.pair_fidelities(encoding.circuit)
+        return pair_loss(self.sizes_, circuit_similarity(encoding, pairs))
 
     def encoding(self, n_features: int) -> FeatureMap:
         """The map that takes the network's output, for input rows of this width."""
@@ -178,7 +186,7 @@ class NQE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Trained, Stage):
         return registry.create("backend", self.train_backend or self.backend)
 
     def devices(self) -> list[Device]:
-        return [] if self.kernel == "rbf" else [self._backend()]
+        return [] if self.kernel == "rbf" else [self._backend().with_shots(self.shots)]
 
     def circuits(self, n_features: int) -> dict[str, Circuit]:
         return {} if self.kernel == "rbf" else {"feature_map": self.encoding(n_features).circuit}
@@ -215,10 +223,16 @@ class NQE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Trained, Stage):
             "Add a reducer, or lower `hidden`, `steps` or `pairs`.",
         )
 
+        if self.shots and any(device.remote for device in self.devices()):
+            raise UserError(SHOTS_OF_A_DEVICE, key=("shots",))
+
         def price(pairs: int) -> Cost:
             network = Cost(seconds=2e-5 + 3e-9 * weights * pairs, memory_bytes=memory)
             for circuit in self.circuits(shape.features).values():
-                network += self._backend().pair_fidelities_cost(circuit, pairs)
+                if self.shots:
+                    network += sampled_pairs_cost(self._backend(), circuit, pairs)
+                else:
+                    network += self._backend().pair_fidelities_cost(circuit, pairs)
             return network
 
         cost = price(self.pairs) * self.steps

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from qbench.arrays import Floats, Ints
-from qbench.backends.base import Backend, PairFidelities
+from qbench.backends.base import PairFidelities
 from qbench.circuits.feature_map import FeatureMap
 from qbench.jit import compiled
 from qbench.stages import perceptron
@@ -13,9 +13,8 @@ from qbench.stages import perceptron
 PairLoss = Callable[[Floats, Floats, Floats], tuple[float, Floats]]
 
 
-def circuit_similarity(encoding: FeatureMap, backend: Backend) -> PairFidelities:
+def circuit_similarity(encoding: FeatureMap, pair_fidelities: PairFidelities) -> PairFidelities:
     """The fidelity of each pair of consecutive outputs, and its gradient by them."""
-    pair_fidelities = backend.pair_fidelities(encoding.circuit)
 
     def similarity(outputs: Floats) -> tuple[Floats, Floats]:
         fidelities, by_angle = pair_fidelities(encoding.angles(outputs))
