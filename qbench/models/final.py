@@ -18,6 +18,7 @@ from qbench.arrays import Floats
 from qbench.atomic import write_atomically
 from qbench.data.shift import shift_warnings
 from qbench.data.unlabelled import blank_warnings, load_unlabelled
+from qbench.digest import digest
 from qbench.errors import UserError
 from qbench.evaluation.pipeline import classify
 from qbench.forecast import Cost, Shape
@@ -104,6 +105,7 @@ class FinalModel:
             except UserError as error:
                 raise UserError(f"{type(step).__name__} cannot be saved: {error}") from None
         index = {"format": FORMAT, **vars(self), "steps": steps, "arrays": len(encoder.arrays)}
+        index["checksum"] = digest(json.loads(json.dumps(index)), encoder.arrays)
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w") as archive:
             archive.writestr(zipfile.ZipInfo(_INDEX), json.dumps(index, indent=1))
@@ -121,12 +123,16 @@ def _read(archive: zipfile.ZipFile) -> FinalModel:
     size = sum(member.file_size for member in archive.infolist())
     require_memory(size, "this model", "It cannot be opened on this machine.")
     index = json.loads(archive.read(_INDEX))
-    if (found := index.pop("format")) > FORMAT:
+    if (found := index["format"]) > FORMAT:
         raise UserError(
             f"it has format {found}, and this qbench reads up to {FORMAT}. Upgrade qbench."
         )
-    members = (io.BytesIO(archive.read(f"{number}.npy")) for number in range(index.pop("arrays")))
+    members = (io.BytesIO(archive.read(f"{number}.npy")) for number in range(index["arrays"]))
     arrays = [np.load(member, allow_pickle=False) for member in members]
+    # Compiled code trusts a model's sizes and indices, and a changed number would go unnoticed.
+    if index.pop("checksum") != digest(index, arrays):
+        raise UserError("it has been changed since it was saved. Fit it again.")
+    del index["format"], index["arrays"]
     decoder = Decoder(arrays, [registry.load(kind, name) for kind, name in index["registered"]])
     return FinalModel(**index | {"steps": [decoder.estimator(step) for step in index["steps"]]})
 

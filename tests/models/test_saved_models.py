@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from qbench import fit, load_model, registry, run
+from qbench.digest import digest
 from qbench.errors import UserError
 
 DATASET = "dataset: {path: cohort.csv, label: y}\n"
@@ -99,10 +100,14 @@ def test_neither_command_overwrites_a_file_of_another_kind(saved, cli):
 
 
 def rewritten(path, change):
+    """As someone would who knows the format, with a checksum that fits."""
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     index = json.loads(members["model.json"])
     change(index, members)
+    del index["checksum"]
+    arrays = (io.BytesIO(members[f"{n}.npy"]) for n in range(index["arrays"]))
+    index["checksum"] = digest(index, [np.load(array, allow_pickle=True) for array in arrays])
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in (members | {"model.json": json.dumps(index)}).items():
             archive.writestr(name, content)
