@@ -5,24 +5,21 @@ from collections.abc import Sequence
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from qbench.config.experiment import Experiment, Point
 from qbench.config.models import expand_models
 from qbench.config.nodes import Node, parse
+from qbench.config.published import published_figures, require_known_keys
 from qbench.config.sections import validated
-from qbench.config.settings import SLOTS, Setting, apply_to_document, is_for_stages
+from qbench.config.settings import SLOTS, Setting, apply_to_document, is_for_stages, require_kept
+from qbench.config.sweep import axes_of, require_bounded, shown, written_sweep
 from qbench.data.spec import DatasetSpec
 from qbench.errors import UserError, unknown
-from qbench.evaluation.metrics import METRICS
 from qbench.evaluation.protocol import Protocol
 from qbench.text import read_text
 
 TOP_KEYS = ("description", "seed", "dataset", *SLOTS, "evaluation", "models", "sweep", "published")
 LARGEST_BYTES = 2_000_000
-MOST_POINTS = 20_000
 
 
 def _top_keys(document: Node) -> dict[str, Node]:
@@ -34,31 +31,6 @@ def _top_keys(document: Node) -> dict[str, Node]:
         if key in homes:
             raise node.error(f"the key {key!r} belongs under {homes[key]}.")
     return document.mapping("a config", TOP_KEYS)
-
-
-def _shown(node: Node) -> str:
-    """A swept value as it stands in tables."""
-    if not isinstance(node.value, dict | list):
-        return node.text or "none"
-    return yaml.safe_dump(node.plain(), default_flow_style=True, sort_keys=False, width=1e9).strip()
-
-
-def _sweep(document: Node, overrides: Sequence[Setting]) -> dict[str, list[Node]]:
-    node = document.value.get("sweep", Node(None, ""))
-    listed = {} if node.is_none else dict(node.mapping("sweep"))
-    for setting in overrides:
-        if setting.key.startswith("sweep."):
-            listed[setting.key.removeprefix("sweep.")] = setting.value
-        listed.pop(setting.key, None)
-    axes = {key: values.items() for key, values in listed.items()}
-    for key, values in axes.items():
-        if not values or len(set(map(_shown, values))) < len(values):
-            raise listed[key].error(f"the sweep of {key} needs values, each given once.")
-    if (count := prod(map(len, axes.values()))) > MOST_POINTS:
-        raise document.find(["sweep"]).error(
-            f"the sweep has {count:,} points, and the limit is {MOST_POINTS:,}."
-        )
-    return axes
 
 
 def _seed(node: Node) -> int:
@@ -79,26 +51,8 @@ def _dataset(document: Node) -> DatasetSpec:
     return validated(DatasetSpec, node.named(), "dataset", as_text=True)
 
 
-def _published(node: Node | None, models: list[str], swept: dict[str, str]) -> dict[str, Any]:
-    """A paper's figures for this point. Under a sweep, a model lists them with the swept values."""
-    figures: dict[str, dict[str, float]] = {}
-    for model, listed in (node.mapping("published") if node else {}).items():
-        if model not in models:
-            raise listed.error(unknown("model", model, models))
-        for item in listed.items():
-            keys = item.mapping(model)
-            for key, value in keys.items():
-                if key not in METRICS and "." not in key and key not in TOP_KEYS:
-                    raise value.error(unknown("metric", key, METRICS))
-                if key in METRICS and type(value.value) not in (int, float):
-                    raise value.error(f"{key} should be a number, not {value.plain()!r}.")
-            if all(swept.get(k) == _shown(v) for k, v in keys.items() if k not in METRICS):
-                figures[model] = {k: float(v.value) for k, v in keys.items() if k in METRICS}
-    return figures
-
-
 def _require_inherited(document: Node, setting: Setting) -> None:
-    slot, models = setting.key.partition(".")[0], document.value.get("models", Node(None, ""))
+    slot, models = setting.key.partition(".")[0], document.child("models")
     own = [model.mapping(name) for name, model in models.mapping("models").items()]
     if slot in SLOTS and own and all(slot in keys for keys in own):
         raise setting.value.error(
@@ -107,32 +61,44 @@ def _require_inherited(document: Node, setting: Setting) -> None:
         )
 
 
-def _point(document: Node, overrides: list[Setting], swept: list[Setting], folder: Path) -> Point:
-    for_stages = []
-    for setting in overrides + swept:
-        if is_for_stages(setting.target(document)[1]):
-            for_stages.append(setting)
-        else:
-            _require_inherited(document, setting)
+def _with_settings(document: Node, settings: list[Setting]) -> Node:
+    """But for those within stages, which wait until the models are expanded."""
+    applied = []
+    for setting in settings:
+        if not is_for_stages(setting.target(document)[1]):
             document = apply_to_document(document, setting)
+            applied.append(setting)
+    for setting in applied:
+        _require_inherited(document, setting)
+    kept = (node for key, node in document.value.items() if key != "sweep")
+    require_kept(applied, (setting.value for setting in applied), kept)
+    return document
+
+
+def _point(
+    document: Node, overrides: list[Setting], swept: list[Setting], folder: Path, points: int
+) -> Point:
+    # A whole section comes before the keys within it, which it would else wipe out.
+    settings = sorted(overrides + swept, key=lambda setting: setting.depth)
+    document = _with_settings(document, settings)
+    require_bounded(document, settings, points)
     keys = _top_keys(document)
     dataset = _dataset(document)
-    protocol = validated(Protocol, keys.get("evaluation", Node(None, "")), "evaluation")
-    built = expand_models(document, for_stages, protocol, folder)
+    protocol = validated(Protocol, document.child("evaluation"), "evaluation")
+    built = expand_models(document, settings, protocol, folder)
     names = [model.name for model, _ in built]
     for baseline in protocol.baselines or ():
         if baseline not in names:
             raise document.find(["evaluation", "baselines"]).error(
                 unknown("model", baseline, names)
             )
-    shown = {setting.key: _shown(setting.value) for setting in swept}
     return Point(
-        swept=shown,
+        swept={setting.key: shown(setting.value) for setting in swept},
         seed=_seed(keys["seed"]) if "seed" in keys else 0,
         dataset=dataset,
         protocol=protocol,
         models=tuple(model for model, _ in built),
-        published=_published(keys.get("published"), names, shown),
+        published=published_figures(document.child("published"), names, swept),
         source=document,
         stage_sources={model.name: sources for model, sources in built},
     )
@@ -144,20 +110,24 @@ def load_experiment(path: Path, overrides: Sequence[str] = ()) -> Experiment:
     if not isinstance(document.value, dict):
         raise UserError(f"{path} is no config: it should hold `dataset: …` and `classifier: …`.")
     _top_keys(document)
+    written = document
     settings = [Setting.from_option(text) for text in overrides]
+    settings = list({setting.key: setting for setting in settings}.values())  # the last holds
     for setting in settings:
-        if setting.key == "sweep":
+        if setting.key in ("sweep", "description"):
             document = apply_to_document(document, setting)
-    axes = _sweep(document, settings)
+    axes = axes_of(document, settings)
+    require_known_keys(written.child("published"), [*axes, *written_sweep(written)])
     fixed = [setting for setting in settings if setting.key.partition(".")[0] != "sweep"]
+    count = prod(map(len, axes.values()))
     points = tuple(
-        _point(document, fixed, list(map(Setting, axes, values)), path.parent)
+        _point(document, fixed, list(map(Setting, axes, values)), path.parent, count)
         for values in product(*axes.values())
     )
     return Experiment(
         path=path,
         overrides=tuple(overrides),
-        description=document.value["description"].text if "description" in document.value else "",
+        description=document.child("description").word("description"),
         points=points,
         document=document.plain(as_text=True),
     )

@@ -8,7 +8,15 @@ from qbench import registry
 from qbench.config import stages
 from qbench.config.nodes import Node
 from qbench.config.sections import validated
-from qbench.config.settings import SLOTS, Setting, Slots, apply_to_stages, kinds_of
+from qbench.config.settings import (
+    SLOTS,
+    Setting,
+    Slots,
+    apply_to_stages,
+    is_for_stages,
+    kinds_of,
+    require_kept,
+)
 from qbench.evaluation.metrics import LOSSES
 from qbench.evaluation.model import Model
 from qbench.evaluation.protocol import Protocol
@@ -20,6 +28,8 @@ MOST_CANDIDATES = 20_000
 
 def _slots(keys: dict[str, Node], where: Node) -> Slots:
     keys = {"preprocess": Node.of("standard", where.where)} | keys
+    if keys["preprocess"].is_blank:
+        raise keys["preprocess"].error("preprocess is blank. Write `none`, or leave it out.")
     slots = {slot: stages.links(keys[slot], slot) if slot in keys else [] for slot in SLOTS}
     if not any(link.value["name"].text.lower() == "impute" for link in slots["preprocess"]):
         slots["preprocess"].insert(0, Node.of({"name": "impute"}, where=""))
@@ -52,7 +62,9 @@ def _model(
         own = Node({"select_by": keys["select_by"]}, last.where)
         select_by = validated(Protocol, own, "select_by").select_by
     if "features" in keys and keys["features"].value is not None:
-        features = tuple(item.text for item in keys["features"].items())
+        features = tuple(item.word("a feature") for item in keys["features"].items())
+        if not features:
+            raise keys["features"].error("features needs at least one name.")
     specs = tuple(stages.stage(kind, link, backends, folder) for kind, link in sources)
     model = Model(name=name, stages=specs, select_by=select_by, features=features)
     if model.n_candidates > MOST_CANDIDATES:
@@ -76,19 +88,23 @@ def _model(
 def _require_backend_used(document: Node, models: Sequence[Model]) -> None:
     """An annealer named for gate models, or the reverse, would else be ignored in silence."""
     used = {kind for model in models for kind, _ in model.components()} - {"feature_map"}
-    for link in stages.links(document.value.get("backend", Node(None, "")), "backend"):
+    for link in stages.links(document.child("backend"), "backend"):
         if used and used.isdisjoint(kinds_of("backend", link)):
             needed = "runs circuits" if "backend" in used else "needs an annealer"
             name = link.value["name"].text
             raise link.error(f"no stage can use the backend {name!r}: every quantum one {needed}.")
 
 
+def _links_of(models: dict[str, Slots]) -> list[Node]:
+    return [link for slots in models.values() for links in slots.values() for link in links]
+
+
 def expand_models(
     document: Node, settings: Sequence[Setting], protocol: Protocol, folder: Path
 ) -> list[tuple[Model, tuple[Node, ...]]]:
-    """Each model, and the node of each of its stages. `settings` are keys within stages."""
+    """Each model, and the node of each of its stages. Applies the `settings` within stages."""
     shared = {key: node for key, node in document.value.items() if key in SLOTS}
-    listed = document.value["models"].mapping("models") if "models" in document.value else {}
+    listed = document.child("models").mapping("models")
     keys = {name: shared | own.mapping(name, MODEL_KEYS) for name, own in listed.items()}
     slots = {name: _slots(keys[name], listed[name]) for name in listed}
     if not listed:
@@ -96,9 +112,13 @@ def expand_models(
         links = only["embedding"] + only["classifier"]
         name = "+".join(link.value["name"].text.upper() for link in links)
         keys, slots = {name: shared}, {name: only}
+    before = _links_of(slots)
     for setting in settings:
         model, path = setting.target(document)
-        apply_to_stages([slots[model]] if model else list(slots.values()), path, setting)
+        if is_for_stages(path):
+            apply_to_stages([slots[model]] if model else list(slots.values()), path, setting)
+            before.append(setting.value)
+    require_kept(settings, before, _links_of(slots))
     built = [_model(name, keys[name], slots[name], protocol, folder) for name in slots]
     _require_backend_used(document, [model for model, _ in built])
     return built

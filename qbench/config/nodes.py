@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import yaml
@@ -14,7 +15,10 @@ import yaml
 from qbench.errors import UserError, unknown
 
 MOST_VALUES = 200_000
-_DEEPEST = 30
+DEEPEST = 30
+_MOST_LETTERS = 10_000_000
+_LONGEST_MESSAGE = 1000
+_NO_LETTER = re.compile("[\0\ud800-\udfff]")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,30}(_[0-9]{3})*")
 _FLOAT = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
@@ -57,7 +61,30 @@ class Node:
     def is_none(self) -> bool:
         return self.value is None or self.text.lower() == "none"
 
+    @property
+    def is_blank(self) -> bool:
+        return self.value is None and not self.text
+
+    def walk(self) -> Iterator["Node"]:
+        """Itself, and every node within it."""
+        yield self
+        if isinstance(self.value, dict | list):
+            for part in self.value.values() if isinstance(self.value, dict) else self.value:
+                yield from part.walk()
+
+    @cached_property
+    def size(self) -> int:
+        return sum(1 for _ in self.walk())
+
+    def word(self, what: str) -> str:
+        """A scalar as it was typed."""
+        if isinstance(self.value, dict | list):
+            raise self.error(f"{what} should be text. Put it in quotes.")
+        return self.text
+
     def error(self, message: str) -> LocatedError:
+        if len(message) > _LONGEST_MESSAGE:  # it quotes a huge value
+            message = f"{message[: _LONGEST_MESSAGE // 2]} … {message[-100:]}"
         return LocatedError(f"{self.where}: {message}")
 
     def mapping(self, what: str, valid: Iterable[str] | None = None) -> dict[str, "Node"]:
@@ -70,6 +97,10 @@ class Node:
             if valid is not None and key not in valid:
                 raise item.error(unknown("key", key, valid))
         return self.value
+
+    def child(self, key: str) -> "Node":
+        """A mapping's value, or a blank one."""
+        return self.value.get(key, Node(None, self.where))
 
     def items(self) -> list["Node"]:
         """A list's nodes. Anything else is a list of one."""
@@ -125,7 +156,7 @@ def _scalar(node: yaml.ScalarNode) -> Any:
 
 class _Converter:
     def __init__(self, source: str, *, numbered: bool) -> None:
-        self._source, self._numbered, self._seen = source, numbered, 0
+        self._source, self._numbered, self._seen, self._letters = source, numbered, 0, 0
 
     def where(self, mark: Any) -> str:
         return f"{self._source}, line {mark.line + 1}" if self._numbered and mark else self._source
@@ -133,16 +164,19 @@ class _Converter:
     def convert(self, node: yaml.Node, depth: int = 0) -> Node:
         where = self.where(node.start_mark)
         self._seen += 1
-        if self._seen > MOST_VALUES or depth > _DEEPEST:
+        self._letters += len(node.value)
+        if self._seen > MOST_VALUES or self._letters > _MOST_LETTERS or depth > DEEPEST:
             raise LocatedError(
-                f"{where}: with its aliases expanded, a config may hold {MOST_VALUES:,} values,"
-                f" nested {_DEEPEST} deep."
+                f"{where}: with its aliases expanded, a config may hold {MOST_VALUES:,} values"
+                f" and {_MOST_LETTERS:,} characters, nested {DEEPEST} deep."
             )
         if not re.fullmatch(r"tag:yaml\.org,2002:(str|seq|map)", node.tag):
             raise LocatedError(
                 f"{where}: a config is plain data, and takes no tag like {node.tag}."
             )
         if isinstance(node, yaml.ScalarNode):
+            if found := _NO_LETTER.search(node.value):
+                raise LocatedError(f"{where}: {found[0]!a} is not a letter.")
             return Node(_scalar(node), where, node.value)
         if isinstance(node, yaml.SequenceNode):
             return Node([self.convert(item, depth + 1) for item in node.value], where)
@@ -179,5 +213,5 @@ def parse(text: str, source: str, *, numbered: bool = True) -> Node:
             f"{source}: this is not valid YAML: {str(error).splitlines()[0]}"
         ) from None
     except RecursionError:
-        raise LocatedError(f"{source}: a config may be nested {_DEEPEST} deep.") from None
+        raise LocatedError(f"{source}: a config may be nested {DEEPEST} deep.") from None
     return converter.convert(root) if root else Node(None, source)

@@ -33,9 +33,12 @@ def validated(section: type[Section], node: Node, what: str, *, as_text: bool = 
         if as_text or not item.is_none
     }
     try:
-        return section.model_validate(values)
+        found = section.model_validate(values)
     except ValidationError as error:
-        problems = error.errors()
-    if problems[0]["loc"]:
-        raise _mistake(section, node, values, problems)
-    raise node.error(explain(what, values, problems, []))
+        if (problems := error.errors())[0]["loc"]:
+            raise _mistake(section, node, values, problems) from None
+        raise node.error(explain(what, values, problems, [])) from None
+    for key, value in values.items():
+        if isinstance(value, bool) and not isinstance(getattr(found, key), bool):
+            raise node.find([key]).error(f"{key} should be a number, not {value}.")
+    return found

@@ -1,9 +1,10 @@
 """Dotted keys from `--set` and `sweep`, and where in a config each one lands."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from qbench import registry
-from qbench.config.nodes import Node, parse
+from qbench.config.nodes import DEEPEST, Node, parse
 from qbench.errors import UserError, unknown
 from qbench.parameters import parameters_of
 from qbench.stages.base import BACKEND_PARAMETERS
@@ -17,19 +18,30 @@ class Setting:
     key: str
     value: Node
 
+    def __post_init__(self) -> None:
+        if self.depth > DEEPEST:
+            raise self.value.error(f"a key may be nested {DEEPEST} deep.")
+
+    @property
+    def depth(self) -> int:
+        return self.key.count(".")
+
     @staticmethod
     def from_option(text: str) -> "Setting":
         key, equals, value = text.partition("=")
         if not (equals and key.strip()):
             raise UserError(f"--set takes key=value, as in `--set seed=1`, not {text!r}.")
-        return Setting(key.strip(), parse(value, f"--set {text}", numbered=False))
+        # As when a shell variable is unset, or a value begins with #.
+        if (node := parse(value, f"--set {text}", numbered=False)).is_blank:
+            raise node.error("there is no value. Write none to unset a key, or use quotes.")
+        return Setting(key.strip(), node)
 
     def target(self, document: Node) -> tuple[str | None, list[str]]:
         """The one model that the key names, if any, and the rest of its path."""
         head, _, rest = self.key.partition(".")
         if head != "models" or not rest:
             return None, self.key.split(".")
-        names = document.value["models"].mapping("models") if "models" in document.value else {}
+        names = document.child("models").mapping("models")
         # A model's name may hold dots.
         for name in sorted(names, key=len, reverse=True):
             if f"{rest}.".startswith(f"{name}."):
@@ -96,3 +108,17 @@ def apply_to_stages(models: list[Slots], path: list[str], setting: Setting) -> N
     for (links, i), own in zip(places, keys, strict=True):
         if parameter in own:
             links[i] = links[i].with_value(displaced, None).with_value(rest, setting.value)
+
+
+def _scalars(nodes: Iterable[Node]) -> set[int]:
+    return {id(each) for node in nodes for each in node.walk() if each.text}
+
+
+def require_kept(
+    settings: Sequence[Setting], before: Iterable[Node], after: Iterable[Node]
+) -> None:
+    """A table would else show a swept value that never ran, or a folder's name a `--set`."""
+    lost = _scalars(before) - _scalars(after) if len(settings) > 1 else set()
+    for setting in settings:
+        if lost & _scalars([setting.value]):
+            raise setting.value.error(f"another `--set` or swept key overrides {setting.key}.")

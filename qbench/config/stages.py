@@ -17,10 +17,13 @@ from qbench.stages.base import hook
 from qbench.text import read_text
 
 _LARGEST_CIRCUIT_BYTES = 5_000_000
+_MOST_LINKS = 20
 
 
 def links(node: Node, slot: str) -> list[Node]:
     """A name, a mapping, a list of those or `none`, as a list of mappings with a known `name`."""
+    if len(node.items()) > _MOST_LINKS:
+        raise node.error(f"{slot} may list {_MOST_LINKS} steps.")
     found = []
     for item in node.items():
         link = item.named()
@@ -134,6 +137,8 @@ def stage(kind: str, link: Node, backends: dict[str, Any], folder: Path) -> Stag
     del keys["name"]
     grid_node, fit_on_node = keys.pop("grid", None), keys.pop("fit_on", None)
     parameters = {key: _fixed(factory, key, node, folder) for key, node in keys.items()}
+    if grid_node and grid_node.is_blank:
+        raise grid_node.error("grid is blank. Write `{}` to search nothing, or leave it out.")
     axes = {} if grid_node is None or grid_node.is_none else grid_node.mapping("grid")
     for key, node in axes.items():
         if key in parameters:

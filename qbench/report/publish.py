@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,10 +33,11 @@ class Page:
         self._source = digest([each["id"] for each in manifests], results, _own_code())
 
     def _index(self) -> dict[str, Any]:
-        try:
-            return json.loads((self.folder / _INDEX).read_bytes())
-        except (OSError, ValueError):
-            return {"source": None, "sizes": {}}
+        with suppress(OSError, ValueError, RecursionError):
+            match json.loads((self.folder / _INDEX).read_bytes()):
+                case {"source": _, "sizes": {"report.html": _}} as index:
+                    return index
+        return {"source": None, "sizes": {}}
 
     def _sizes(self) -> dict[str, int]:
         present = (*self.folder.glob(_PAGE), *self.folder.glob("figures/[!.]*"))

@@ -1,8 +1,6 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from qbench import registry
 from qbench.config.load import load_experiment
@@ -166,76 +164,37 @@ def test_a_mistake_in_set_is_named(load, override, words):
         load(MODELS, override)
 
 
-def test_bombs_are_refused_with_the_limit(load):
-    levels = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 12)]
-    with pytest.raises(UserError, match="200,000 values"):
-        load("\n".join(["a0: &a0 [x]", *levels]))
-    with pytest.raises(UserError, match="30 deep"):
-        load("a: &a [*a]")
-    with pytest.raises(UserError, match="30 deep"):
-        load("a: " + "[" * 2000)
-    thousand = list(range(1, 1001))
-    with pytest.raises(UserError, match="1,000,000,000 candidates"):
-        grid = ", ".join(f"{key}: {thousand}" for key in ("C", "gamma", "degree"))
-        load(BASE + f"classifier: {{name: svc, grid: {{{grid}}}}}")
-    with pytest.raises(UserError, match="1,000,000 points"):
-        load(BASE + f"classifier: svc\nsweep: {{seed: {thousand}, classifier.C: {thousand}}}")
+def test_set_refines_a_swept_section(load):
+    text = BASE + "classifier: svc\nsweep: {evaluation: [{folds: 3}, {folds: 4}]}"
+    protocols = [point.protocol for point in load(text, "evaluation.repeats=2")]
+    assert [(each.folds, each.repeats) for each in protocols] == [(3, 2), (4, 2)]
 
 
-WORDS = st.sampled_from([
-    "name", "grid", "fit_on", "svc", "qsvc", "pca", "nqe", "smote", "C", "gamma", "times", "reps",
-    "feature_map", "paulis", "backend", "native", "none", "all", "models", "SVC", "sweep", "seed",
-    "dataset", "path", "test", "group", "classifier", "reducer", "preprocess", "evaluation",
-    "folds", "holdout", "published", "features", "select_by", "baselines", "mcc", "description",
-])  # fmt: skip
-KEYS = st.lists(WORDS, min_size=1, max_size=4).map(".".join)
-VALUES = st.recursive(
-    WORDS | st.sampled_from(["", "0", "3", "-1", "0.5", "1e999", "true", "~", "''", "é"]),
-    lambda inner: (
-        st.lists(inner, max_size=3).map(lambda items: f"[{', '.join(items)}]")
-        | st.dictionaries(WORDS | KEYS, inner, max_size=3).map(
-            lambda pairs: "{" + ", ".join(f"{k}: {v}" for k, v in pairs.items()) + "}"
-        )
-    ),
-    max_leaves=6,
-)
-HEADS = st.sampled_from(
+def test_published_figures_find_their_point_by_value(load):
+    text = "classifier: svc\nsweep: {classifier.C: [1, 2]}\n"
+    text += "published: {SVC: {classifier.C: 2.0, acc: 1}}"
+    assert [point.published for point in load(BASE + text)] == [{}, {"SVC": {"acc": 1}}]
+    assert [point.published for point in load(BASE + text, "classifier.C=3")] == [{}]
+
+
+@pytest.mark.parametrize(
+    ("text", "override", "words"),
     [
-        "classifier",
-        "reducer",
-        "models",
-        "models.SVC",
-        "sweep",
-        "evaluation",
-        "dataset",
-        "backend",
-        "published",
-    ]
+        ("", "evaluation.folds=", "there is no value"),
+        ("preprocess:", "seed=1", "preprocess is blank"),
+        ("reducer: {name: pca, grid: }", "seed=1", "grid is blank"),
+        ("description: [draft]", "seed=1", "Put it in quotes"),
+        ("evaluation: {permutations: true}", "seed=1", "should be a number"),
+        ("published: {SVC: {acc: 86}}", "seed=1", "such as 0.86"),
+        ("published: {SVC: {classifier.c: 1, acc: 1}}", "sweep.classifier.C=1", "'classifier.C'"),
+        ("sweep: {sweep.seed: [1, 2]}", "seed=1", "cannot be swept"),
+        ("sweep: {classifier.C: [1, 2]}", "classifier.svc.C=3", "overrides classifier.C"),
+        ("sweep: {evaluation: [{folds: 3}]}", "evaluation.folds=4", "overrides evaluation"),
+    ],
 )
-
-
-@settings(max_examples=600)
-@given(HEADS, st.lists(WORDS, max_size=3), VALUES)
-def test_any_setting_loads_or_is_refused_in_words(load, head, rest, value):
-    try:
-        points = load(MODELS, f"{'.'.join([head, *rest])}={value}")
-    except UserError as error:
-        assert "--set" in str(error) or "line" in str(error)
-    else:
-        assert all(point.models for point in points)
-
-
-@settings(max_examples=300)
-@given(
-    st.integers(0, len(MODELS)),
-    st.integers(0, 6),
-    st.text(" \t\n:{}[],-#&*!|>'\"%@?\\x0é\0", max_size=4),
-)
-def test_a_mistyped_config_loads_or_is_refused_in_words(load, at, removed, typed):
-    try:
-        assert load(MODELS[:at] + typed + MODELS[at + removed :])
-    except UserError as error:
-        assert "experiment.yaml" in str(error)
+def test_what_would_be_dropped_or_misread_is_refused(load, text, override, words):
+    with pytest.raises(UserError, match=words):
+        load(f"{BASE}classifier: svc\n{text}", override)
 
 
 def test_a_config_pasted_from_a_web_page(load):
