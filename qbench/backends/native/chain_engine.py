@@ -35,7 +35,8 @@ class ChainEngine(Engine):
         self.row_seconds = (
             len(chain.edges) + (len(chain.masks) << n_tracks) / 4
         ) * _SECONDS_PER_PHASE
-        self.pair_seconds = self._sweep_seconds * (self._length if chain.ring else 1)
+        sweeps_a_pair = self._length if chain.ring else 1 if chain.joined else 0.5
+        self.pair_seconds = self._sweep_seconds * sweeps_a_pair
 
     def blocks(self, angles: Floats) -> Floats:
         count = blocks_of(len(angles))

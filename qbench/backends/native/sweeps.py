@@ -23,7 +23,7 @@ def tabulate(
     chain: Chain, rows: Floats, first: int, angles: Floats, phases: Floats, table: Floats
 ) -> None:
     """Fill the table of WIDTH rows from `first` on. `angles` and `phases` are room to work in."""
-    n_tracks, _, starts, masks, edges, columns, factors = chain
+    n_tracks, _, _, starts, masks, edges, columns, factors = chain
     gather(rows, first, angles)
     zero, size = broadcast(0.0, 0.0), 1 << n_tracks
     for which in range(len(edges) - 1):
@@ -64,56 +64,77 @@ def _cross(
 
 
 @compiled
-def _overlap_tile(chain: Chain, kets: Floats, bras: Floats, vectors: Floats, out: Floats) -> None:
-    """Fidelities of the rows of one table with those of another.
+def _one_row(table: Floats, at: int, lane: int) -> Any:
+    """One row's entry, in every lane."""
+    return broadcast(table[at, 0, lane], table[at, 1, lane])
 
-    `vectors` is room for WIDTH sweeps and WIDTH sums. The rows advance together, so that each
-    table is read once.
-    """
-    n_tracks, n_qubits = chain.n_tracks, len(chain.starts) - 1
+
+@compiled
+def _flush(vectors: Floats, count: int) -> None:
+    floor = broadcast(_FLOOR, _FLOOR)
+    for i in range(count):
+        store(vectors, i, load(vectors, i) + floor - floor)
+
+
+@compiled
+def _sweep(chain: Chain, kets: Floats, bras: Floats, n_kets: int, vectors: Floats) -> None:
+    """Carry each ket's vector along the chain. They advance together, to read each table once."""
+    n_tracks = chain.n_tracks
     size, length = 1 << n_tracks, 1 << 2 * n_tracks - 1
-    n_kets, sums, floor = len(out), WIDTH * length, broadcast(_FLOOR, _FLOOR)
-    for lane in range(n_kets):
-        store(vectors, sums + lane, broadcast(0.0, 0.0))
+    for qubit in range(len(chain.starts) - 1):
+        at = qubit * (size + n_tracks)
+        bond = at + size
+        for lane in range(n_kets):
+            i = start = lane * length
+            z = _one_row(kets, bond, lane) * conjugate(load(bras, bond))
+            for a in range(at, bond, 2):
+                ket0, ket1 = _one_row(kets, a, lane), _one_row(kets, a + 1, lane)
+                for b in range(at, bond, 2):
+                    v0 = load(vectors, i) * (ket0 * conjugate(load(bras, b)))
+                    v1 = load(vectors, i + 1) * (ket1 * conjugate(load(bras, b + 1)))
+                    store(vectors, i, v0 + v1)
+                    store(vectors, i + 1, v0 + v1 * z)
+                    i += 2
+            for track in range(1, n_tracks):
+                ket, bra = _one_row(kets, bond + track, lane), conjugate(load(bras, bond + track))
+                _cross(vectors, start, i, size << track - 1, 1 << track, ket, bra)
+        if (qubit + 1) % _QUBITS_BETWEEN_FLOORS == 0:
+            _flush(vectors, n_kets * length)
+
+
+@compiled
+def _sweep_unjoined(chain: Chain, kets: Floats, bras: Floats, n_kets: int, vectors: Floats) -> None:
+    """The same without links, where an overlap is a product of the qubits' own."""
+    for qubit in range(len(chain.starts) - 1):
+        at = 3 * qubit
+        bra0, bra1 = conjugate(load(bras, at)), conjugate(load(bras, at + 1))
+        for lane in range(n_kets):
+            overlap = _one_row(kets, at, lane) * bra0 + _one_row(kets, at + 1, lane) * bra1
+            store(vectors, 2 * lane, load(vectors, 2 * lane) * overlap)
+        if (qubit + 1) % _QUBITS_BETWEEN_FLOORS == 0:
+            _flush(vectors, 2 * n_kets)
+
+
+@compiled
+def _overlap_tile(chain: Chain, kets: Floats, bras: Floats, vectors: Floats, out: Floats) -> None:
+    """Fidelities between the rows of two tables. `vectors` is room for WIDTH sweeps and sums."""
+    n_kets, length = len(out), 1 << 2 * chain.n_tracks - 1
+    sums = vectors[WIDTH * length :]
+    clear(sums)
     # A ring is a trace: one sweep for each setting of the bits at its seam.
     for seam in range(length if chain.ring else 1):
         for i in range(n_kets * length):
             entered = not chain.ring or i & length - 1 == seam
             store(vectors, i, broadcast(1.0 if entered else 0.0, 0.0))
-        for qubit in range(n_qubits):
-            at = qubit * (size + n_tracks)
-            bond = at + size
-            for lane in range(n_kets):
-                i = start = lane * length
-                z = broadcast(kets[bond, 0, lane], kets[bond, 1, lane]) * conjugate(
-                    load(bras, bond)
-                )
-                for a in range(at, bond, 2):
-                    ket0 = broadcast(kets[a, 0, lane], kets[a, 1, lane])
-                    ket1 = broadcast(kets[a + 1, 0, lane], kets[a + 1, 1, lane])
-                    for b in range(at, bond, 2):
-                        v0 = load(vectors, i) * (ket0 * conjugate(load(bras, b)))
-                        v1 = load(vectors, i + 1) * (ket1 * conjugate(load(bras, b + 1)))
-                        store(vectors, i, v0 + v1)
-                        store(vectors, i + 1, v0 + v1 * z)
-                        i += 2
-                for track in range(1, n_tracks):
-                    ket = broadcast(kets[bond + track, 0, lane], kets[bond + track, 1, lane])
-                    bra = conjugate(load(bras, bond + track))
-                    _cross(vectors, start, i, size << track - 1, 1 << track, ket, bra)
-            if qubit % _QUBITS_BETWEEN_FLOORS == _QUBITS_BETWEEN_FLOORS - 1:
-                for i in range(n_kets * length):
-                    store(vectors, i, load(vectors, i) + floor - floor)
+        if chain.joined:
+            _sweep(chain, kets, bras, n_kets, vectors)
+        else:
+            _sweep_unjoined(chain, kets, bras, n_kets, vectors)
         for lane in range(n_kets):
-            store(
-                vectors,
-                sums + lane,
-                load(vectors, sums + lane) + load(vectors, lane * length + seam),
-            )
+            store(sums, lane, load(sums, lane) + load(vectors, lane * length + seam))
     for lane in range(n_kets):
         for other in range(out.shape[1]):
-            real, imaginary = vectors[sums + lane, 0, other], vectors[sums + lane, 1, other]
-            out[lane, other] = real * real + imaginary * imaginary
+            out[lane, other] = sums[lane, 0, other] ** 2 + sums[lane, 1, other] ** 2
 
 
 @compiled

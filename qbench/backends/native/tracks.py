@@ -28,6 +28,7 @@ class Chain(NamedTuple):
     """Phases are numbered: first every segment's, then n_tracks for each qubit's bond onwards."""
 
     n_tracks: int
+    joined: bool  # whether there is any link
     ring: bool
     starts: Ints  # where each qubit's segments begin, and where the last one's end
     masks: Ints  # the tracks that carry each segment's bit
@@ -111,6 +112,7 @@ def chain_of(circuit: Circuit, *, overlaps_only: bool) -> Chain | None:
     terms = [term for phase in phases for term in phase]
     return Chain(
         n_tracks,
+        bool(links),
         any(qubit == len(segments) - 1 for qubit, _ in on_track),
         starts,
         masks,
