@@ -36,7 +36,7 @@ class Rows:
         return Rows(self.X[index], self.y[index], self.groups[index], self.origins[index])
 
 
-def _are_plain_labels(y: ArrayLike, rows: int) -> TypeGuard[np.ndarray]:
+def are_plain_labels(y: ArrayLike, rows: int) -> TypeGuard[np.ndarray]:
     return type(y) is np.ndarray and y.shape == (rows,) and y.dtype.kind in "biuU"
 
 
@@ -96,7 +96,8 @@ class Stage(BaseEstimator):
         if deep:
             return super().get_params()
         # scikit-learn reads the constructor's signature anew each time, for every candidate.
-        return {name: getattr(self, name) for name in sorted(parameters_of(type(self)))}
+        factory: Any = type(self)
+        return {name: getattr(self, name) for name in sorted(parameters_of(factory))}
 
     def check_parameters(self) -> None:
         """Check values against the annotations, unless a config has already been checked."""
@@ -119,7 +120,7 @@ class Stage(BaseEstimator):
     def training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Ints]:
         """Begin a supervised `fit`: sets `classes_`, and returns labels as indices into it."""
         self.check_parameters()
-        if self._is_ready(X) and _are_plain_labels(y, len(X)):
+        if self._is_ready(X) and are_plain_labels(y, len(X)):
             features, labels, self.n_features_in_ = X, y, X.shape[1]
         else:
             features, labels = validate_data(self, X, y, dtype=np.float64)

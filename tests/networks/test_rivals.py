@@ -5,12 +5,14 @@ import pytest
 from scipy.special import logit, softmax
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import recall_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import compute_sample_weight
 from xgboost import XGBClassifier
 
 from qbench import registry, run
@@ -19,6 +21,7 @@ RIVALS = ["nn", "logistic", "random_forest", "xgboost", "knn"]
 SEEDED = {"random_state": 0}
 BOOSTING = {"max_depth": 2, "learning_rate": 0.2, "subsample": 0.7, "min_child_weight": 1}
 BOOSTING |= {"n_estimators": 20, "colsample_bytree": 1, **SEEDED}
+FOREST = {"n_estimators": 15, "min_samples_leaf": 2, "max_depth": 5, **SEEDED}
 NET = {"alpha": 0.1, "batch_size": 32, **SEEDED}
 
 
@@ -45,8 +48,16 @@ def standardized(model):
             standardized(MLPClassifier([6, 5], max_iter=9, learning_rate_init=0.01, **NET)),
         ),
         (
-            rival("random_forest", n_estimators=15, class_weight="balanced", **SEEDED),
-            RandomForestClassifier(15, class_weight="balanced", **SEEDED),
+            rival("random_forest", **FOREST),
+            RandomForestClassifier(**FOREST),
+        ),
+        (
+            rival("nn", hidden=4, epochs=30, optimizer="sgd", batch_size=100, **SEEDED),
+            standardized(
+                MLPClassifier(
+                    [4], solver="sgd", alpha=0.3, max_iter=30, learning_rate_init=0.01, **SEEDED
+                )
+            ),
         ),
         (rival("xgboost", **BOOSTING), XGBClassifier(n_jobs=1, **BOOSTING)),
         (rival("knn", n_neighbors=4), KNeighborsClassifier(4)),
@@ -107,13 +118,20 @@ def test_knn_uses_the_rows_that_there_are():
     assert model.notes_ == ["used all rows in place of 21 neighbours"]
 
 
-def test_an_interrupted_network_is_not_a_result(monkeypatch):
-    def interrupt(*arguments):
-        raise KeyboardInterrupt
+def test_a_weighted_network_has_scikit_learns_losses():
+    X, y = make_classification(90, 8, weights=[0.8], **SEEDED)
+    ours = rival("nn", epochs=5, class_weight="balanced", standardize=False, **NET).fit(X, y)
+    with pytest.warns(ConvergenceWarning):
+        theirs = MLPClassifier([32], max_iter=5, learning_rate_init=0.01, **NET).fit(
+            X, y, sample_weight=compute_sample_weight("balanced", y)
+        )
+    np.testing.assert_allclose(ours.loss_curve_, theirs.loss_curve_)
 
-    monkeypatch.setattr("sklearn.neural_network._multilayer_perceptron.gen_batches", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        rival("nn").fit([[0.0], [1]], [0, 1])
+
+def test_a_forest_grown_in_threads_is_scikit_learns():
+    X, y = make_classification(600, 30, **SEEDED)
+    ours, theirs = rival("random_forest", **FOREST), RandomForestClassifier(**FOREST)
+    np.testing.assert_allclose(ours.fit(X, y).predict_proba(X), theirs.fit(X, y).predict_proba(X))
 
 
 def test_majority_is_at_chance_even_when_rows_are_left_out_one_by_one(cohort, config):

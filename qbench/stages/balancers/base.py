@@ -6,13 +6,14 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from annotated_types import Gt, Le
 from imblearn.base import BaseSampler
+from sklearn import config_context
 
 from qbench.arrays import Floats, Ints
 from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count, Seed
 from qbench.resources import require_memory
-from qbench.stages.base import Stage
+from qbench.stages.base import Stage, are_plain_labels
 
 Ratio = Annotated[float, Gt(0), Le(1)]
 
@@ -49,6 +50,9 @@ class Balancer(Stage, BaseSampler):
 
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
         self.check_parameters()
+        if self._is_ready(X) and are_plain_labels(y, len(X)):
+            self.n_features_in_, self.sampling_strategy_ = X.shape[1], self.sampling_strategy
+            return self._fit_resample(X, y)
         if hasattr(X, "select_dtypes"):  # a table's columns get their types back, which truncates
             X = X.astype(dict.fromkeys(X.select_dtypes(["integer", "bool"]), float))
         return super().fit_resample(X, y)
@@ -59,7 +63,8 @@ class Balancer(Stage, BaseSampler):
             raise UserError(f"{type(self).__name__} needs two classes or more, and got one class.")
         self.notes_: list[str] = []
         wanted = self._checked_goal(counts, X.shape[1])
-        X, picked = self.resample(X if X.dtype.kind == "f" else X.astype(float), codes, wanted)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            X, picked = self.resample(X if X.dtype.kind == "f" else X.astype(float), codes, wanted)
         return X, classes[picked]
 
     def _checked_goal(self, counts: Ints, n_features: int) -> Ints:

@@ -17,9 +17,9 @@ class _Picker(Balancer):
     def resample(self, X: Floats, codes: Ints, wanted: Ints) -> tuple[Floats, Ints]:
         strategy = {code: wanted[code] for code in np.flatnonzero(wanted != np.bincount(codes))}
         sampler = self._sampler(sampling_strategy=strategy, random_state=self.random_state)
-        picked = sampler.fit_resample(X, codes)
+        sampler.fit_resample(codes[:, None], codes)
         self.sample_indices_ = sampler.sample_indices_
-        return picked
+        return X[self.sample_indices_], codes[self.sample_indices_]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

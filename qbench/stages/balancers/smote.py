@@ -43,6 +43,9 @@ class SMOTE(Balancer):
 
     def new_rows(self, X: Floats, member: Ints, missing: int, neighbours: int) -> list[Floats]:
         """Batches of `missing` rows in all, for the class whose `member` is 1."""
+        # The other classes play no part, but the library wants to see a row of one.
+        seen = np.append(np.flatnonzero(member), member.argmin())
+        X, member = X[seen], member[seen]
         return [self.made_by(over_sampling.SMOTE, X, member, missing, k_neighbors=neighbours)]
 
     def made_by(self, maker: Any, X: Floats, member: Ints, missing: int, **options: Any) -> Floats:

@@ -46,7 +46,8 @@ class Logistic(LogitClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         features, codes = self.training_rows(X, y)
-        self.scaler_, inputs = standardized(features) if self.standardize else (None, features)
+        scaler, inputs = standardized(features) if self.standardize else (None, features)
+        self.scaler_ = scaler
         wide = self.standardize and not self.l1_ratio and inputs.shape[1] > 2 * len(inputs)
         coordinates, mixing = _within_span(inputs) if wide else (inputs, None)
         model = LogisticRegression(

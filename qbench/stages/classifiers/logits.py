@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, log_softmax, logsumexp
+from scipy.special import expit, logsumexp
 
 from qbench.arrays import Floats, Ints
 from qbench.stages.base import MarginClassifier
@@ -23,10 +23,18 @@ def row_weights(class_weight: ClassWeight, codes: Ints, like: Ints | None = None
     return (wanted * len(codes) / (wanted.sum() * counts))[codes]
 
 
-def cross_entropy(logits: Floats, codes: Ints, weights: Floats) -> float:
-    by_class = np.pad(logits, [(0, 0), (1, 0)]) if logits.shape[1] == 1 else logits
-    own = log_softmax(by_class, axis=1)[np.arange(len(codes)), codes]
-    return -float(np.mean(own * weights))
+def weighted_targets(codes: Ints, n_classes: int, weights: Floats) -> Floats:
+    """Of shape (classes, rows): each row's weight under its class, and zero elsewhere."""
+    return (codes == np.arange(n_classes)[:, None]) * weights
+
+
+def softmax_loss(logits: Floats, targets: Floats) -> tuple[float, Floats]:
+    """The mean weighted cross-entropy, and its gradient by the logits, which are like `targets`."""
+    shifted = logits - logits.max(axis=0)
+    odds = np.exp(shifted)
+    totals, rows = odds.sum(axis=0), logits.shape[1]
+    loss = np.vdot(targets, np.log(totals) - shifted) / rows
+    return float(loss), (odds * (targets.sum(axis=0) / totals) - targets) / rows
 
 
 class LogitClassifier(MarginClassifier):

@@ -1,17 +1,14 @@
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from math import ceil
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
+from scipy.linalg.blas import daxpy
 
-from qbench.arrays import Floats
+from qbench.arrays import Floats, Ints
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count, NonNegative, Positive, Seed
 from qbench.resources import require_memory
@@ -20,37 +17,66 @@ from qbench.stages.base import Rows
 from qbench.stages.classifiers.logits import (
     ClassWeight,
     LogitClassifier,
-    cross_entropy,
     row_weights,
+    softmax_loss,
+    weighted_targets,
 )
-from qbench.stages.preprocess.scale import Standard
+from qbench.stages.optimizers import adam, nesterov
+from qbench.stages.preprocess.scale import standardized
 from qbench.stages.training import Stepped, Trained, shape_of
 
+Layers = list[tuple[Floats, Floats]]  # the matrix and the biases of each
 
-def _flat(model: MLPClassifier) -> Floats:
-    return np.concatenate(
-        [np.append(*layer) for layer in zip(model.coefs_, model.intercepts_, strict=True)]
-    )
+_OPTIMIZERS: dict[str, Any] = {"adam": partial(adam, raw_epsilon=True), "sgd": nesterov}
 
 
-@contextmanager
-def _failing_plainly() -> Iterator[None]:
-    """scikit-learn answers Ctrl-C with a half-trained network, and blames the data for a NaN."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        warnings.filterwarnings("error", "Training interrupted")
-        try:
-            yield
-        except UserWarning as warning:
-            raise warning.__context__ or warning from None
-        except ValueError as error:
-            if "non-finite" in str(error):
-                raise FloatingPointError("the loss became NaN. Lower learning_rate.") from error
-            raise
+def _layers(sizes: Ints, flat: Floats) -> Layers:
+    """Views of a vector that is laid out as a perceptron's weights are."""
+    shapes = [(n + 1, m) for n, m in pairwise(sizes.tolist())]
+    parts = np.split(flat, np.cumsum([n * m for n, m in shapes])[:-1])
+    return [(whole[:-1], whole[-1]) for whole in map(np.reshape, parts, shapes)]
+
+
+def _forward(layers: Layers, X: Floats) -> list[Floats]:
+    """The inputs, each hidden layer's units, and the logits. Batches are large enough for BLAS."""
+    units = [X]
+    for matrix, biases in layers:
+        totals = units[-1] @ matrix
+        totals += biases
+        units.append(totals if len(units) == len(layers) else np.maximum(totals, 0, out=totals))
+    return units
+
+
+def _loss(logits: Floats, targets: Floats) -> tuple[float, Floats]:
+    """With its gradient by the logits. Of two classes, the first has none, which counts as 0."""
+    by_class, outputs = np.zeros(targets.shape), logits.shape[1]
+    by_class[-outputs:] = logits.T
+    loss, gradient = softmax_loss(by_class, targets)
+    return loss, gradient[-outputs:].T
+
+
+def _backpropagate(
+    layers: Layers, X: Floats, targets: Floats, alpha: float, slopes: Layers
+) -> float:
+    """Fill `slopes`, and return the penalised loss for each unit of the rows' weight."""
+    *units, logits = _forward(layers, X)
+    total = targets.sum()
+    loss, deltas = _loss(logits, targets * (len(X) / total))
+    for depth in reversed(range(len(layers))):
+        matrix, (by_matrix, by_bias) = layers[depth][0], slopes[depth]
+        np.matmul(units[depth].T, deltas, out=by_matrix)
+        daxpy(matrix.ravel(), by_matrix.ravel(), a=alpha / total)  # adds in place
+        deltas.sum(axis=0, out=by_bias)
+        loss += alpha / total / 2 * np.vdot(matrix, matrix)
+        if depth:
+            deltas = deltas @ matrix.T
+            deltas *= units[depth] > 0
+    return loss
 
 
 @dataclass(eq=False, repr=False)
 class NN(Trained, LogitClassifier):
-    """A multilayer perceptron with ReLU units, fitted by scikit-learn.
+    """A multilayer perceptron with ReLU units, trained as scikit-learn's `MLPClassifier` is.
 
     Parameters
     ----------
@@ -83,53 +109,51 @@ class NN(Trained, LogitClassifier):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         features, codes = self.training_rows(X, y)
         self.forecast(shape_of(features, codes))
-        self.scaler_ = Standard().fit(features) if self.standardize else None
+        scaler, inputs = standardized(features) if self.standardize else (None, features)
+        self.scaler_ = scaler
         self.sizes_ = self._sizes(features.shape[1], len(self.classes_))
-        inputs, rng = self._inputs(features), np.random.default_rng(self.random_state)
-        train, held = self.training_sides(codes, groups, rng)
-        rows = inputs[train], codes[train]
-        weighting = row_weights(self.class_weight, codes[train]) if self.class_weight else None
-        model = MLPClassifier(
-            self.sizes_[1:-1].tolist(),
-            solver=self.optimizer,
-            alpha=self.alpha,
-            batch_size=min(self.batch_size, len(train)),
-            learning_rate_init=self.learning_rate,
-            max_iter=self.epochs,
-            n_iter_no_change=self.epochs,
-            random_state=np.random.RandomState(self.random_state),
-        )
+        train, held = self.training_sides(codes, groups, np.random.default_rng(self.random_state))
 
-        def at_once(stepped: Stepped) -> None:
-            weights = _flat(model.fit(*rows, sample_weight=weighting))
-            for loss in model.loss_curve_:
-                stepped(loss, weights)
+        def side(rows: Ints) -> tuple[Floats, Floats]:
+            weights = row_weights(self.class_weight, codes[rows], like=codes[train])
+            return inputs[rows], weighted_targets(codes[rows], len(self.classes_), weights)
 
-        def by_epoch(stepped: Stepped) -> None:
-            while True:
-                model.partial_fit(*rows, sample_weight=weighting, classes=np.unique(codes))
-                stepped(model.loss_, _flat(model))
-
-        def validation_loss(weights: Floats) -> float:
-            logits = perceptron.forward(self.sizes_, weights, inputs[held])[0]
-            return cross_entropy(
-                logits, codes[held], row_weights(self.class_weight, codes[held], codes[train])
-            )
-
-        with _failing_plainly():
-            self.weights_ = self.train(
-                *(by_epoch, validation_loss) if len(held) else (at_once, None)
-            )
+        validation_loss = partial(self._validation_loss, *side(held)) if len(held) else None
+        self.weights_ = self.train(partial(self._descend, *side(train)), validation_loss)
         return self
+
+    def _descend(self, X: Floats, targets: Floats, stepped: Stepped) -> None:
+        """An epoch a step, from Glorot's starting weights."""
+        rng, pairs = np.random.RandomState(self.random_state), pairwise(self.sizes_)
+        weights = np.concatenate(
+            [rng.uniform(-1, 1, (n + 1) * m) * np.sqrt(6 / (n + m)) for n, m in pairs]
+        )
+        gradient, order = np.empty_like(weights), np.arange(len(X))
+        layers, slopes = _layers(self.sizes_, weights), _layers(self.sizes_, gradient)
+        update = _OPTIMIZERS[self.optimizer](weights, self.learning_rate)
+        while True:
+            batches: list[Any] = [slice(None)]
+            if len(X) > self.batch_size:
+                order = order[rng.permutation(len(X))]
+                batches = np.split(order, range(self.batch_size, len(X), self.batch_size))
+            loss = 0.0
+            for batch in batches:
+                rows = X[batch]
+                loss += len(rows) * _backpropagate(
+                    layers, rows, targets[:, batch], self.alpha, slopes
+                )
+                update(gradient)
+            stepped(loss / len(X), weights)
+
+    def _validation_loss(self, X: Floats, targets: Floats, weights: Floats) -> float:
+        return _loss(_forward(_layers(self.sizes_, weights), X)[-1], targets)[0]
 
     def _sizes(self, n_features: int, n_classes: int) -> np.ndarray:
         return perceptron.layer_sizes(n_features, self.hidden, n_classes if n_classes > 2 else 1)
 
-    def _inputs(self, X: Floats) -> Floats:
-        return np.ascontiguousarray(self.scaler_.apply(X) if self.scaler_ else X)
-
     def logits(self, X: Floats) -> Floats:
-        return perceptron.forward(self.sizes_, self.weights_, self._inputs(X))[0]
+        inputs = self.scaler_.apply(X) if self.scaler_ else X
+        return _forward(_layers(self.sizes_, self.weights_), inputs)[-1]
 
     def default_grid(self) -> dict[str, Any]:
         return {"alpha": [10, 1, 0.1], "hidden": [[32], [32, 16]]}
@@ -143,5 +167,5 @@ class NN(Trained, LogitClassifier):
         memory = 64 * weights + 24 * shape.rows * sum(sizes)
         require_memory(memory, f"a network of {weights:,} weights", "Lower `hidden`.")
         steps = self.epochs * ceil(shape.rows / self.batch_size)
-        seconds = steps * (1e-4 + 1e-8 * weights) + self.epochs * shape.rows * weights * 2e-10
+        seconds = steps * (4e-5 + 3e-9 * weights) + self.epochs * shape.rows * weights * 1.2e-10
         return None, Cost(seconds=seconds, memory_bytes=memory)

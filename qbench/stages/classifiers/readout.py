@@ -7,6 +7,7 @@ import numpy as np
 
 from qbench.arrays import Floats, Ints
 from qbench.backends.base import Network
+from qbench.stages.classifiers.logits import softmax_loss
 
 _LEAST_PROBABILITY = 1e-12
 _GAIN = 10.0  # so that the readout's weights need move no further than the angles do
@@ -49,19 +50,19 @@ class CrossEntropy:
 
     network: Network
     n_angles: int
-    targets: Floats  # (classes, rows): each row's weight under its class, and zero elsewhere
+    targets: Floats  # as from `weighted_targets`
     batches: Iterator[Ints] | None = None
 
     def loss(self, weights: Floats) -> float:
         probabilities = self.network.probabilities(weights[: self.n_angles])
-        return _softmax_loss(read(weights[self.n_angles :], probabilities), self.targets)[0]
+        return softmax_loss(read(weights[self.n_angles :], probabilities), self.targets)[0]
 
     def loss_and_gradient(self, weights: Floats) -> tuple[float, Floats]:
         angles, readout = weights[: self.n_angles], weights[self.n_angles :]
         rows = next(self.batches) if self.batches else None
         probabilities, pullback = self.network.differentiate(angles, rows)
         targets = self.targets if rows is None else self.targets[:, rows]
-        loss, by_logit = _softmax_loss(read(readout, probabilities), targets)
+        loss, by_logit = softmax_loss(read(readout, probabilities), targets)
         if not len(readout):
             return loss, pullback(by_logit.T / np.maximum(probabilities, _LEAST_PROBABILITY))
         by_logit = _GAIN * by_logit[1:]
@@ -69,15 +70,6 @@ class CrossEntropy:
         by_probability[:, 0] = 0
         by_readout = by_logit @ _terms(probabilities).T
         return loss, np.concatenate([pullback(by_probability), by_readout.ravel()])
-
-
-def _softmax_loss(logits: Floats, targets: Floats) -> tuple[float, Floats]:
-    """The mean weighted cross-entropy, and its gradient by the logits."""
-    shifted = logits - logits.max(axis=0)
-    odds = np.exp(shifted)
-    totals, rows = odds.sum(axis=0), logits.shape[1]
-    loss = np.vdot(targets, np.log(totals) - shifted) / rows
-    return float(loss), (odds * (targets.sum(axis=0) / totals) - targets) / rows
 
 
 def shuffled_batches(rows: int, size: int, rng: np.random.Generator) -> Iterator[Ints]:

@@ -36,7 +36,8 @@ class ClassicalGram(Stage):
 
     def fit_transform(self, X: Floats, y: object = None) -> Floats:
         self.gamma_ = _inverse_variance(X) if self.gamma == "scale" else self.gamma
-        self.centre_, self.rows_ = (centred if self.kernel == "rbf" else _copied)(X)
+        centre, rows = centred(X) if self.kernel == "rbf" else _copied(X)
+        self.centre_, self.rows_ = centre, rows
         return self._kernel(self.rows_)
 
     def found_value(self, parameter: str, X: Floats) -> float:

@@ -18,7 +18,12 @@ from qbench.errors import UserError
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count, Positive
 from qbench.stages.base import Rows
-from qbench.stages.classifiers.logits import ClassWeight, LogitClassifier, row_weights
+from qbench.stages.classifiers.logits import (
+    ClassWeight,
+    LogitClassifier,
+    row_weights,
+    weighted_targets,
+)
 from qbench.stages.classifiers.readout import (
     CrossEntropy,
     initial_readout,
@@ -108,8 +113,8 @@ class VariationalClassifier(Trained, EncodingStage, LogitClassifier):
         def loss_on(rows: Ints) -> CrossEntropy:
             exact = partial(self.network, inputs[rows], self._trainer)
             network = sampled_network(exact, ansatz, self.shots, rng) if self.shots else exact()
-            own = codes[rows] == np.arange(n_classes)[:, None]
-            targets = own * row_weights(self.class_weight, codes[rows], like=codes[train])
+            weights = row_weights(self.class_weight, codes[rows], like=codes[train])
+            targets = weighted_targets(codes[rows], n_classes, weights)
             return CrossEntropy(network, ansatz.n_angles, targets)
 
         objective = loss_on(train)

@@ -6,15 +6,27 @@ import xgboost
 from annotated_types import Gt, Le
 from numpy.typing import ArrayLike
 
-from qbench.arrays import Floats
+from qbench.arrays import Floats, Ints
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count, NonNegative, Seed
 from qbench.stages.classifiers.logits import ClassWeight, LogitClassifier, row_weights
+from qbench.stages.sharing import shared
 
 Share = Annotated[float, Gt(0), Le(1)]
 
-# A run already has a worker on every core.
-_ONE_THREAD = {"nthread": 1}
+_FEWEST_CELLS_FOR_THREADS = 100_000
+
+
+def _threads(X: Floats) -> int:
+    """0 leaves it to OpenMP, which a run holds to one thread, as it does BLAS."""
+    return int(X.size < _FEWEST_CELLS_FOR_THREADS)
+
+
+@shared
+def _binned(X: Floats, codes: Ints, class_weight: ClassWeight) -> xgboost.DMatrix:
+    """It keeps the bins that its first training finds."""
+    weights = row_weights(class_weight, codes)
+    return xgboost.DMatrix(X, codes, weight=weights, nthread=_threads(X))
 
 
 @dataclass(eq=False, repr=False)
@@ -45,20 +57,22 @@ class XGBoost(LogitClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         features, codes = self.training_rows(X, y)
-        settings = self.get_params() | _ONE_THREAD
+        settings: dict[str, Any] = self.get_params() | {"nthread": _threads(features)}
         rounds = settings.pop("n_estimators")
-        weights = row_weights(settings.pop("class_weight"), codes)
+        rows = _binned(features, codes, settings.pop("class_weight"))
         settings["seed"] = settings.pop("random_state") or 0
         if len(self.classes_) == 2:
             settings |= {"objective": "binary:logistic"}
         else:
             settings |= {"objective": "multi:softprob", "num_class": len(self.classes_)}
-        rows = xgboost.DMatrix(features, codes, weight=weights, **_ONE_THREAD)
-        self.trees_ = xgboost.train(settings, rows, rounds).save_raw("json").decode()
+        self._booster = xgboost.train(settings, rows, rounds)
+        self.trees_ = self._booster.save_raw("json").decode()
         return self
 
     def logits(self, X: Floats) -> Floats:
-        booster = xgboost.Booster(_ONE_THREAD, model_file=bytearray(self.trees_.encode()))
+        booster = getattr(self, "_booster", None)  # a saved model has only the JSON
+        if booster is None:
+            booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(self.trees_.encode()))
         margins = booster.inplace_predict(X, predict_type="margin", strict_shape=True)
         return margins.astype(np.float64)
 
@@ -68,4 +82,4 @@ class XGBoost(LogitClassifier):
     def forecast(self, shape: Shape) -> tuple[None, Cost]:
         n_classes, cells = len(shape.class_counts), shape.rows * shape.features
         levels = self.n_estimators * (n_classes if n_classes > 2 else 1) * min(self.max_depth, 8)
-        return None, Cost(seconds=5e-3 + levels * (3e-5 + 5e-9 * cells), memory_bytes=32 * cells)
+        return None, Cost(seconds=2e-3 + levels * (3e-5 + 5e-9 * cells), memory_bytes=32 * cells)

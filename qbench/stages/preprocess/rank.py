@@ -3,14 +3,15 @@ import numpy as np
 from qbench.arrays import Floats
 from qbench.forecast import Cost, Shape
 from qbench.stages.preprocess.base import Preprocessor
+from qbench.stages.ranks import by_rank
 
 
 def ranks(X: Floats) -> Floats:
-    from scipy.stats import rankdata
-
     blank = np.isnan(X)
     present = np.maximum(X.shape[1] - blank.sum(axis=1, keepdims=True), 1)
-    return np.where(blank, np.nan, (rankdata(np.where(blank, np.inf, X), axis=1) - 0.5) / present)
+    found = by_rank(np.where(blank, np.inf, X), np.arange(2 * X.shape[1]) / 2)
+    found[blank] = np.nan
+    return np.divide(found, present, out=found)
 
 
 class Rank(Preprocessor):
@@ -26,4 +27,4 @@ class Rank(Preprocessor):
 
     def forecast(self, shape: Shape) -> tuple[Shape, Cost]:
         cells = (shape.rows + shape.test_rows) * shape.features
-        return shape, Cost(seconds=5e-4 + 6e-8 * cells, memory_bytes=64 * cells)
+        return shape, Cost(seconds=5e-4 + 2e-8 * cells, memory_bytes=32 * cells)
