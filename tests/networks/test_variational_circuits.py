@@ -111,16 +111,19 @@ def test_qcnn_can_read_every_qubit_once(n):
 
 @st.composite
 def ansatze(draw):
-    """Rotations about every axis, sharing four weights, among CX gates."""
-    n = draw(st.integers(2, 5))
-    pairs = st.permutations(range(n)).map(lambda order: Layer("cx", (tuple(order[:2]),)))
-    turns = st.builds(
-        Layer,
-        st.sampled_from("XYZ"),
-        st.tuples(st.tuples(st.integers(0, n - 1))),
-        st.tuples(st.integers(0, 3)),
-    )
-    return Circuit(n, (*draw(st.lists(pairs | turns, max_size=20)), Layer("Y", ((0,),), (3,))))
+    """Rotations about every axis, sharing four weights, among CX gates, in runs on two qubits."""
+    n, layers = draw(st.integers(2, 6)), []
+    for order in draw(st.lists(st.permutations(range(n)), max_size=6)):
+        pairs = st.permutations(order[:2]).map(lambda pair: Layer("cx", (tuple(pair),)))
+        turns = st.builds(
+            Layer,
+            st.sampled_from("XYZ"),
+            st.tuples(st.tuples(st.sampled_from(order[:2]))),
+            st.tuples(st.integers(0, 3)),
+        )
+        length = draw(st.sampled_from([1, 2, 16]))
+        layers += draw(st.lists(pairs | turns, min_size=length, max_size=length))
+    return Circuit(n, (*layers, Layer("Y", ((0,),), (3,))))
 
 
 @given(ansatze(), st.integers(1, 20), st.integers(0, 1000))

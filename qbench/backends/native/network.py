@@ -8,7 +8,8 @@ from qbench.arrays import Floats, Ints
 from qbench.backends.base import Network
 from qbench.backends.native.dense import blocks_of
 from qbench.backends.native.lanes import BYTES, WIDTH, allocate, conjugate, load, store
-from qbench.backends.native.network_passes import Rotations, compile_ansatz, rotate, unrotate
+from qbench.backends.native.network_passes import Passes, Settings, rotate, unrotate
+from qbench.backends.native.network_plan import plan_of
 from qbench.backends.native.passes import clear
 from qbench.backends.native.program import compile_circuit
 from qbench.backends.native.states import states
@@ -20,12 +21,13 @@ from qbench.resources import allowance, in_threads, require_memory
 _UPDATES_WORTH_A_THREAD = 1 << 19  # an update is one gate on one amplitude of one row
 _SECONDS_PER_UPDATE = 1.2e-10
 _SECONDS_PER_CALL = 1e-5
+_CACHED_QUBITS = 13  # beyond this, passes wait for memory and take up to four times as long
 
 
 @compiled
 def _forward(
-    rotations: Rotations,
-    weights: Floats,
+    passes: Passes,
+    settings: Settings,
     outcomes: Ints,
     encoded: Floats,
     rows: Ints,
@@ -34,7 +36,7 @@ def _forward(
     finals: Floats,
     probabilities: Floats,
 ) -> None:
-    cosines, sines, size = np.cos(weights / 2), np.sin(weights / 2), len(outcomes)
+    size = len(outcomes)
     sums = np.empty((probabilities.shape[1], 2, WIDTH))
     for block in range(start, stop):
         first, state = block * WIDTH, finals[block * size : (block + 1) * size]
@@ -42,7 +44,7 @@ def _forward(
             row = rows[min(first + lane, len(rows) - 1)]
             for i in range(size):
                 state[i, 0, lane], state[i, 1, lane] = encoded[0, row, i], encoded[1, row, i]
-        rotate(rotations, cosines, sines, state)
+        rotate(passes, settings, state)
         clear(sums)
         for i in range(size):
             amplitude = load(state, i)
@@ -54,8 +56,8 @@ def _forward(
 
 @compiled
 def _backward(
-    rotations: Rotations,
-    weights: Floats,
+    passes: Passes,
+    settings: Settings,
     outcomes: Ints,
     by_probability: Floats,
     start: int,
@@ -64,9 +66,9 @@ def _backward(
     costate: Floats,
     by_block: Floats,
 ) -> None:
-    cosines, sines, size = np.cos(weights / 2), np.sin(weights / 2), len(outcomes)
+    size = len(outcomes)
     slopes = np.empty((by_probability.shape[1], 2, WIDTH))
-    gradient = np.empty((len(weights), 2, WIDTH))
+    gradient = np.empty((by_block.shape[1], 2, WIDTH))
     for block in range(start, stop):
         first, state = block * WIDTH, finals[block * size : (block + 1) * size]
         clear(slopes)
@@ -76,21 +78,22 @@ def _backward(
         for i in range(size):
             store(costate, i, load(state, i) * load(slopes, outcomes[i]))
         clear(gradient)
-        unrotate(rotations, cosines, sines, state, costate, gradient)
-        for column in range(len(weights)):
+        unrotate(passes, settings, state, costate, gradient)
+        for entry in range(len(gradient)):
             for lane in range(WIDTH):
-                by_block[block, column] += gradient[column, 0, lane]
+                by_block[block, entry, 0] += gradient[entry, 0, lane]
+                by_block[block, entry, 1] += gradient[entry, 1, lane]
 
 
 class NativeNetwork(Network):
     def __init__(self, encoding: Circuit, angles: Floats, ansatz: Circuit, outcomes: Ints) -> None:
         network_cost(encoding, ansatz, len(angles), gradient=False)
-        self._rotations = compile_ansatz(ansatz)
+        self._plan = plan_of(ansatz)
         self._encoded = states(compile_circuit(encoding), angles)
         self._all_rows = np.arange(len(angles))
         self._n_outcomes = int(outcomes.max()) + 1
         self._outcomes = np.empty(len(outcomes), np.int64)
-        self._outcomes[self._rotations.places] = outcomes
+        self._outcomes[self._plan.places()] = outcomes
         self._finals = allocate(0)
 
     def probabilities(self, weights: Floats, rows: Ints | None = None) -> Floats:
@@ -104,9 +107,10 @@ class NativeNetwork(Network):
         size, blocks = len(self._outcomes), blocks_of(len(rows))
         if len(self._finals) < blocks * size:
             self._finals = allocate(blocks * size)
-        updates = len(rows) * size * len(self._rotations.gates)
+        updates = len(rows) * size * self._plan.work
         threads = min(allowance().threads, updates // _UPDATES_WORTH_A_THREAD)
-        ansatz = self._rotations, np.array(weights, np.float64), self._outcomes
+        settings = self._plan.settings(np.asarray(weights, np.float64))
+        ansatz = self._plan.passes, settings, self._outcomes
         probabilities = np.empty((len(rows), self._n_outcomes))
 
         def forward(start: int, stop: int) -> None:
@@ -115,13 +119,13 @@ class NativeNetwork(Network):
         def pullback(by_probability: Floats) -> Floats:
             slopes = np.ascontiguousarray(by_probability, np.float64)
             # Summed block by block, so that the threads' shares cannot change the rounding.
-            by_block = np.zeros((blocks, len(weights)))
+            by_block = np.zeros((blocks, self._plan.n_slopes, 2))
 
             def backward(start: int, stop: int) -> None:
                 _backward(*ansatz, slopes, start, stop, self._finals, allocate(size), by_block)
 
             in_threads(backward, blocks, threads=threads)
-            return by_block.sum(axis=0)
+            return self._plan.gradient(settings, by_block.sum(axis=0))
 
         in_threads(forward, blocks, threads=threads)
         return probabilities, pullback
@@ -138,6 +142,7 @@ def network_cost(encoding: Circuit, ansatz: Circuit, rows: int, *, gradient: boo
         f"a network of {n_qubits} qubits on {rows:,} rows",
         "Add a reducer, such as `reducer: {name: pca, n_components: 8}`.",
     )
-    updates = rows * sum(len(layer.columns) for layer in ansatz.layers) << n_qubits
+    slowdown = 2 ** min(2, max(0, n_qubits - _CACHED_QUBITS) / 2)
+    updates = slowdown * (WIDTH * blocks_of(rows) * plan_of(ansatz).work << n_qubits)
     seconds = (_SECONDS_PER_CALL + updates * _SECONDS_PER_UPDATE) * (3.5 if gradient else 1)
     return Cost(seconds=seconds, memory_bytes=memory, qubits=n_qubits)
