@@ -61,6 +61,6 @@ def command(
     for warning in model.warnings(X, samples):
         say(f"warning: {warning}", "yellow")
     counts = ", ".join(
-        f"{n:,} {label}" for label, n in predictions.predicted.value_counts().items()
+        f"{n:,} of class {label}" for label, n in predictions.predicted.value_counts().items()
     )
     say(f"{model.about['model']} predicts {counts}." + f" See {out}" * bool(out))

@@ -4,8 +4,12 @@ import re
 import runpy
 import shlex
 import shutil
+import subprocess
+import sys
+import tomllib
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 from typer.main import get_command
@@ -34,6 +38,10 @@ def pages_with(language):
 def test_links(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text("utf-8")):
+        text = (page.parent / (target or page.name)).read_text("utf-8").lower()
+        headings = re.findall("^#+ (.*)", text, re.MULTILINE)
+        assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
 
 
 def test_the_reference_is_current():
@@ -59,6 +67,31 @@ def test_shell_examples_use_options_that_exist(page):
     for name, *words in commands(page):
         options = {o for each in known[name].params for o in (*each.opts, *each.secondary_opts)}
         assert {word for word in words if word.startswith("--")} <= options
+
+
+@pytest.mark.slow
+def test_the_plugin_examples_take_one_file_and_their_entry_points(workdir, cohort, config):
+    page = ROOT / "docs" / "plugins.md"
+    Path("my_plugin.py").write_text("\n".join(blocks(page, "python")), "utf-8")
+    groups = tomllib.loads("".join(blocks(page, "toml")))["project"]["entry-points"]
+    (installed := Path("my_plugin-1.dist-info")).mkdir()
+    (installed / "METADATA").write_text("Name: my_plugin\nVersion: 1\n")
+    (installed / "entry_points.txt").write_text(
+        "".join(f"[{g}]\n{k} = {v}\n" for g, own in groups.items() for k, v in own.items())
+    )
+    table = cohort(shift=0)
+    table.assign(f1=table.f1 + 9 * table.y).to_json("a.jsonl", orient="records", lines=True)
+    path = config("""
+        dataset: {path: a.jsonl, label: y}
+        reducer: {name: median_gap, n_features: 1}
+        models:
+          Bayes: {classifier: naive_bayes}
+          RX: {classifier: {name: qsvc, feature_map: {name: rx, factor: 3}, grid: {}}}
+    """)
+    # `-m` puts the working folder on the path, which installs what is in it.
+    subprocess.run([sys.executable, "-m", "qbench", "run", path, "--no-report", "-j1"], check=True)
+    assert set(pd.read_csv("results/experiment/features.csv").feature) == {"f1"}
+    assert pd.read_csv("results/experiment/metrics.csv").acc.min() > 0.95
 
 
 @pytest.mark.slow

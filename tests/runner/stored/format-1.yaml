@@ -1,4 +1,4 @@
-# Made the folder beside it, which every later release must open. See docs/results.md.
+# Made the folder beside it, which every later release must open. See docs/architecture.md.
 description: Stored results in format 1
 dataset: {name: breast_cancer, sample: 40}
 reducer: {name: fisher, n_features: 2}
