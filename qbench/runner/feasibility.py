@@ -8,6 +8,7 @@ import numpy as np
 from qbench.arrays import Ints
 from qbench.data.dataset import Dataset
 from qbench.errors import UserError
+from qbench.evaluation.model import Model
 from qbench.evaluation.protocol import Protocol
 from qbench.evaluation.splits import Fold, Split, inner_splits, leaves_one_out, outer_splits
 
@@ -109,6 +110,19 @@ def require_inner_splits(dataset: Dataset, protocol: Protocol, layout: Layout, s
             " half, or `inner_folds` in its place.",
             key=("validation",),
         )
+
+
+def require_rows_to_refit(models: Sequence[Model], protocol: Protocol) -> None:
+    """A stage with `fit_on: each_side` is fitted on the scored rows of inner splits too."""
+    if protocol.inner_folds != "loo" or protocol.validation or protocol.select_on == "test":
+        return
+    for model in models:
+        if model.n_candidates > 1 and model.widened("each_side") > model.widened("all", "train"):
+            raise UserError(
+                f"`inner_folds: loo` scores too few rows for `fit_on: each_side` in {model.name}."
+                " Give a number of folds, or search nothing with `grid: {}`.",
+                key=("inner_folds",),
+            )
 
 
 def _validation_has_every_class(dataset: Dataset, protocol: Protocol, seed: int) -> bool:
