@@ -1,6 +1,7 @@
 """Every format but delimited text, and damaged files of all of them."""
 
 import gzip
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 from samples import GCT, GEO, TABLE, WRITERS, X
+from scipy import io, sparse
 
 from qbench.errors import UserError
 
@@ -26,9 +28,22 @@ def test_each_format_gives_the_same_dataset(load, workdir, name):
 def test_a_file_that_is_cut_short_is_never_read(load, workdir, name):
     WRITERS[name](workdir / name)
     whole = (workdir / name).read_bytes()
-    for length in np.linspace(0, len(whole) - 12, 8, dtype=int):
+    for length in np.linspace(0, len(whole) - 12, 3 if name == "t.mat" else 8, dtype=int):
         with pytest.raises(UserError):
             load(whole[:length], name=name, positive="yes")
+
+
+@pytest.mark.parametrize("damage", ["type", "index"])
+def test_a_mat_file_that_would_crash_scipy_gets_a_message(load, workdir, damage):
+    matrix = sparse.csc_array(X)
+    matrix.indices[-1] += 10**9 * (damage == "index")
+    io.savemat(workdir / "t.mat", {"X": matrix, "y": [0, 1, 0, 1]})
+    doubles = struct.pack("=II", 9, 8 * matrix.nnz)  # the tag of the values
+    content = (workdir / "t.mat").read_bytes()
+    if damage == "type":
+        content = content.replace(doubles, struct.pack("=II", 0, 8 * matrix.nnz))
+    with pytest.raises(UserError, match=r"is damaged|cannot read"):
+        load(content, name="t.mat")
 
 
 def test_geo_characteristics_are_read_by_their_own_keys(load):

@@ -53,7 +53,9 @@ def read(path: Path, options: Options) -> Table:
         sizes = {name: sheet.height * sheet.width for name, sheet in sheets.items()}
         large = [name for name in sizes if sizes[name] > _MINOR_SHARE * max(sizes.values())]
         name = chosen_table(path, options.table, large, [each.name for each in listed])
-        rows = (sheets.get(name) or book.get_sheet_by_name(name)).to_python()
+        sheet = sheets.get(name) or book.get_sheet_by_name(name)
+        require_room(path, _PYTHON_OVERHEAD * sheet.height * sheet.width)
+        rows = sheet.to_python()
     rows = [row for row in rows if not all(isinstance(c, str) and is_rule(c) for c in row)]
     header = header_of(path, [list(map(text_of, row)) for row in rows[:FIRST_ROWS]])
     body = rows[header.row + 1 :]

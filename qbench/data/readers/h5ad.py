@@ -4,9 +4,9 @@ from pathlib import Path
 
 import anndata
 import h5py
-from scipy import sparse
 
 from qbench.data.files import Options, chosen_table
+from qbench.data.readers.variables import dense
 from qbench.data.table import Table, require_room
 
 
@@ -19,9 +19,8 @@ def read(path: Path, options: Options) -> Table:
     found = anndata.read_h5ad(path)
     layers = {"X": found.X, **found.layers, **({"raw": found.raw.X} if found.raw else {})}
     name = chosen_table(path, options.table, ["X"], list(layers))
-    require_room(path, layers[name].shape[0] * layers[name].shape[1])
     return Table.of_matrix(
-        layers[name].toarray() if sparse.issparse(layers[name]) else layers[name],
+        dense(path, layers[name]),
         found.raw.var_names if name == "raw" else found.var_names,
         ids=list(found.obs_names),
         notes=Table.of_frame(found.obs),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from qbench.data.files import Options, chosen_table
 from qbench.data.orientation import transposed
-from qbench.data.table import Table, text_of
+from qbench.data.table import Table, require_room, text_of
 
 
 def flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -19,6 +20,15 @@ def flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
             yield from flattened(str(key), item)
     else:
         yield name, value
+
+
+def dense(path: Path, value: Any) -> np.ndarray:
+    if not hasattr(value, "toarray"):
+        return np.asarray(value)
+    require_room(path, prod(value.shape))
+    if value.format in ("csr", "csc"):
+        value.check_format(full_check=True)  # or a wrong index writes outside the array
+    return value.toarray()
 
 
 def table_of(
