@@ -24,7 +24,7 @@ def patient_of(sample: str) -> str:
 
 def tissue_of(sample: str) -> str:
     """`tumour` or `normal`, by the sample code in a TCGA barcode. Empty for any other id."""
-    found = _BARCODE.match(id_key(sample)) if sample[:4].lower() == "tcga" else None
+    found = _BARCODE.match(id_key(sample))
     return {"0": "tumour", "1": "normal"}.get(found[2][1], "") if found and found[2] else ""
 
 
@@ -33,6 +33,8 @@ def mixed_tissues(samples: Sequence[str], labels: Sequence[object]) -> int:
 
     It is 0 if most are in a class of their own, whatever a few stray barcodes say.
     """
+    if "tcga" not in "".join(samples).lower():
+        return 0
     counts = Counter(zip(map(tissue_of, samples), labels, strict=True))
     normal = {label: count for (tissue, label), count in counts.items() if tissue == "normal"}
     mixed = sum(count for label, count in normal.items() if 2 * counts["tumour", label] >= count)

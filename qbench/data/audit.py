@@ -40,7 +40,7 @@ def _missing(X: Floats, whose: str) -> list[Finding]:
     gappy = np.isnan(X.sum(axis=0))
     if not gappy.any():
         return []
-    count = sum(int(np.isnan(row).sum()) for row in X)
+    count = int(np.count_nonzero(np.isnan(X)))
     text = (
         f"{whose}{counted(count, 'value')} ({count / X.size:.1%}) in"
         f" {counted(int(gappy.sum()), 'feature')} missing, and imputed within each fold."

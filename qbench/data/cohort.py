@@ -61,14 +61,12 @@ class Cohort:
     def columns(self) -> Columns:
         return Columns(distinct(self.table.columns + self.notes.columns))
 
-    @property
+    @cached_property
     def samples(self) -> list[str]:
-        rows = map(str, self.rows.tolist())
-        return (
-            list(rows)
-            if self.ids is None
-            else [i or r for i, r in zip(self.ids, rows, strict=True)]
-        )
+        """The ids, or else the rows' numbers."""
+        if self.ids is None:
+            return list(map(str, self.rows.tolist()))
+        return [name or str(row) for name, row in zip(self.ids, self.rows.tolist(), strict=True)]
 
     def find(self, name: str, *key: str | int) -> int:
         """A column's place. `key` is the setting that names it."""
@@ -105,7 +103,7 @@ class Cohort:
             self,
             table=self.table.take(rows),
             notes=self.notes.take(rows),
-            ids=self.ids and [self.ids[row] for row in rows],
+            ids=self.ids and [self.ids[row] for row in rows.tolist()],
             rows=self.rows[rows],
             findings=self.findings + findings,
         )

@@ -8,7 +8,14 @@ import numpy as np
 from qbench.arrays import Bools, Floats, Ints
 from qbench.data.cohort import Cohort
 from qbench.data.table import Table, holds_word, places_of
-from qbench.data.words import BLANKS_AMONG_NUMBERS, folded, label_key, number_of, unified
+from qbench.data.words import (
+    BLANKS_AMONG_NUMBERS,
+    factorised,
+    folded,
+    label_key,
+    number_of,
+    unified,
+)
 from qbench.errors import UserError, listing
 from qbench.resources import allowance, in_threads
 
@@ -27,13 +34,17 @@ class Numbers:
     """Reads one table's columns as numbers."""
 
     def __init__(self, table: Table, missing: Collection[str]) -> None:
-        self._table, vocabulary = table, table.vocabulary
-        self._values = np.array(vocabulary.values)
+        self._table, self._values = table, np.array(table.vocabulary.values)
         self._codes = [code for code in map(number_of, missing) if not np.isnan(code)]
-        blanks = BLANKS_AMONG_NUMBERS | set(map(folded, missing))
-        self._is_text = np.isnan(self._values)
-        for place in np.flatnonzero(self._is_text):
-            self._is_text[place] = vocabulary.words[place].casefold() not in blanks
+        self._blanks = BLANKS_AMONG_NUMBERS | set(map(folded, missing))
+
+    def _is_text(self, places: Ints) -> Bools:
+        text, words = np.zeros(len(self._values), bool), self._table.vocabulary.words
+        text[places] = np.isnan(self._values[places])
+        text[[p for p in np.flatnonzero(text).tolist() if words[p].casefold() in self._blanks]] = (
+            False
+        )
+        return text[places]
 
     def chunks(self, columns: Ints) -> Iterator[tuple[slice, Floats, Bools | None]]:
         """Values, with NaN for all else, and where that is text. None says that nothing is NaN."""
@@ -45,7 +56,7 @@ class Numbers:
             if self._codes or not (values.min() > -LARGEST and values.max() < LARGEST):
                 values, worded = values.copy(), holds_word(values)
                 places, text = places_of(values[worded]), np.zeros(values.shape, bool)
-                values[worded], text[worded] = self._values[places], self._is_text[places]
+                values[worded], text[worded] = self._values[places], self._is_text(places)
                 text |= np.abs(values) >= LARGEST
                 values[text | np.isin(values, self._codes)] = np.nan
             yield slice(start, start + len(own)), values, text
@@ -63,8 +74,9 @@ def chunks_of(
         (cohort.notes, places >= width, width),
     ):
         indices = np.flatnonzero(own)
-        for part, values, text in Numbers(table, missing).chunks(places[own] - first):
-            yield indices[part], values, text
+        if len(indices):
+            for part, values, text in Numbers(table, missing).chunks(places[own] - first):
+                yield indices[part], values, text
 
 
 def _stray(cohort: Cohort, place: int, row: int, others: int) -> UserError:
@@ -137,8 +149,8 @@ class Encoding:
         for name in self.levels.keys() & set(sources):
             levels = [label_key(level) for level in self.levels[name]]
             typed = unified(cohort.text(cohort.find(name)), self.missing)
-            key_of = {value: label_key(value) for value in set(typed)}
-            keys = np.array([key_of[value] for value in typed])
+            distinct, which = factorised(typed)
+            keys = np.array(list(map(label_key, distinct)))[which]
             known = np.isin(keys, levels)
             if (new := ~known & (keys != "")).sum() > max(1, known.sum()):
                 raise UserError(

@@ -23,6 +23,8 @@ _LETTERED = r"(.*\d)[-_ ]?[A-Za-z]$"  # as 212A and 212B, a patient's tumour and
 
 def linked(keys: Sequence[Hashable]) -> Ints:
     """Each row's first row with the same key. An empty key ties its row to no other."""
+    if not any(keys) or len(set(keys)) == len(keys):
+        return np.arange(len(keys))
     first: dict[Hashable, int] = {}
     return np.array([first.setdefault(key, row) if key else row for row, key in enumerate(keys)])
 
@@ -85,8 +87,9 @@ def copies(parts: Sequence[Floats], columns: Ints) -> Ints:
     """Each row's first identical row, through all the parts."""
     # A few columns tell nearly all rows apart, so that only the rest are compared in full.
     few = columns[:: max(1, len(columns) // _NARROW)]
-    first = linked([row.tobytes() for X in parts for row in _comparable(X[:, few])])
-    if len(few) == len(columns):
+    rows = np.ascontiguousarray(_comparable(np.vstack([X[:, few] for X in parts])))
+    first = linked(rows.view(f"V{rows[0].nbytes}").ravel().tolist())
+    if len(few) == len(columns) or (first == np.arange(len(first))).all():
         return first
     suspects = zip(np.bincount(first)[first] > 1, (row for X in parts for row in X), strict=True)
     return linked([like and digest(_comparable(row[columns])) for like, row in suspects])

@@ -22,6 +22,7 @@ _CODE = re.compile(r"[A-Za-z][-\w. ]*\d\w?")
 FEWEST_IDS = 6
 _FEWEST_COUNTED = 10
 _COLUMNS_SEEN = 50
+_VALUES_SEEN = 2000
 
 
 def _spaced(name: str) -> str:
@@ -53,7 +54,8 @@ def id_column(table: Table, wanted: Collection[str]) -> int | None:
         worded = holds_word(table.cells[:, place]).any()
         if name in wanted or not (worded or is_id_name(name)):
             continue
-        values = set(table.text(place)) - {""}
+        distinct = [text for text in dict.fromkeys(table.text(place)) if text]
+        values = distinct[:: 1 + len(distinct) // _VALUES_SEEN]
         words = [v for v in values if isnan(number_of(v)) and isnan(number_of(v, ","))]
         plausible = bool(words) or is_sample_name(name) or all(map(_is_whole, values))
         named = is_id_name(name) and plausible
@@ -63,9 +65,9 @@ def id_column(table: Table, wanted: Collection[str]) -> int | None:
         # Ids may repeat, but so does a column of sites, and that one must not become the ids.
         coded = first and all(_CODE.fullmatch(word) for word in words)
         may_repeat = barcodes or coded or (named and _SAMPLE_NAME.fullmatch(_spaced(name)))
-        enough = may_repeat and len(values) >= _FEWEST_COUNTED
-        if (named or first or barcodes) and (enough or 2 * len(values) > len(table)):
-            candidates.append((-len(values), place))
+        enough = may_repeat and len(distinct) >= _FEWEST_COUNTED
+        if (named or first or barcodes) and (enough or 2 * len(distinct) > len(table)):
+            candidates.append((-len(distinct), place))
     return min(candidates)[1] if candidates else None
 
 

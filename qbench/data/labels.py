@@ -26,7 +26,7 @@ class Labelled:
 
     def take(self, rows: Ints, *findings: Finding) -> "Labelled":
         cohort = self.cohort.take(rows, *findings)
-        return Labelled(cohort, self.spec, self.column, [self.labels[row] for row in rows])
+        return Labelled(cohort, self.spec, self.column, [self.labels[row] for row in rows.tolist()])
 
 
 def tally(labels: Sequence[str]) -> str:
@@ -73,7 +73,7 @@ def labelled(cohort: Cohort, spec: DatasetSpec, *, every_class: bool = True) -> 
     cohort = filtered(cohort, spec)
     typed = cohort.text(column)
     labels, findings = unified(typed, spec.missing), []
-    if merged := sorted({(a, b) for a, b in zip(typed, labels, strict=True) if b and a != b}):
+    if merged := sorted((a, b) for a, b in set(zip(typed, labels, strict=True)) if b and a != b):
         text = (
             f"Spellings of one label are merged: {listing(f'{a!r} as {b!r}' for a, b in merged)}."
         )
@@ -94,7 +94,7 @@ def labelled(cohort: Cohort, spec: DatasetSpec, *, every_class: bool = True) -> 
         labels = [class_of.get(label, "") for label in labels]
     if not any(labels):
         raise UserError(f"no row of {cohort.source} has a label in {name!r}.", key=("label",))
-    rows = np.flatnonzero([bool(label) for label in labels])
+    rows = np.flatnonzero(np.array(labels, object))
     if spec.sample and spec.sample < len(rows):
         text = f"`sample` keeps {spec.sample:,} of {len(rows):,} rows."
         findings.append(Finding(code="sample", text=text))

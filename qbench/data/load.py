@@ -18,7 +18,7 @@ from qbench.data.relatives import Relatives
 from qbench.data.shift import reference_of
 from qbench.data.spec import CohortSpec, DatasetSpec
 from qbench.data.table import Table
-from qbench.data.words import label_key
+from qbench.data.words import factorised, label_key
 from qbench.errors import UserError, listing
 
 _BUNDLED = "breast_cancer"
@@ -82,15 +82,16 @@ def _codes(side: Labelled, classes: tuple[str, ...], positive: str | None) -> In
     if side.spec.positive != positive and len(classes) == 2:
         classes = classes_of(side.labels, side.spec.positive)
     code_of = {label_key(label): code for code, label in enumerate(classes)}
-    codes = {label: code_of.get(label_key(label), -1) for label in set(side.labels)}
-    if strange := [label for label in side.labels if codes[label] < 0]:
+    labels, which = factorised(side.labels)
+    y = np.array([code_of.get(label_key(label), -1) for label in labels])[which]
+    if strange := [side.labels[row] for row in np.flatnonzero(y < 0)]:
         raise UserError(
             f"the test cohort has labels that the training cohort ({listing(classes)}) lacks:"
             f" {tally(strange)}. Under `test`, choose or rename labels with `classes`, or give"
             " its own `positive`.",
             key=("test",),
         )
-    return np.array([codes[label] for label in side.labels])
+    return y
 
 
 def _roles(train: Labelled, group: str | None) -> dict[int, str]:

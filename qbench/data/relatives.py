@@ -1,6 +1,7 @@
 """Groups over both cohorts at once, and what the audit says of them."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -22,8 +23,9 @@ def _counts_from_start(keys: Sequence[str]) -> bool:
 
 def _across(keys: Sequence[Sequence[str]], *, comparable: bool) -> Ints:
     """Two files that each count 1, 2, 3 … do not mean the same patients by that."""
-    apart = not comparable and all(map(_counts_from_start, keys))
-    return linked([key and (side * apart, key) for side, own in enumerate(keys) for key in own])
+    if not comparable and all(map(_counts_from_start, keys)):
+        return linked([(side, key) for side, own in enumerate(keys) for key in own])
+    return linked(list(chain(*keys)))
 
 
 def _repeats(link: Ints) -> Ints:
@@ -36,7 +38,7 @@ class Relatives:
     def __init__(self, sides: Sequence[Labelled]) -> None:
         self._sides, self._train, self._count = sides, sides[0].cohort, len(sides[0].labels)
         self._ungrouped = sides[0].spec.ungrouped
-        self._samples = [sample for side in sides for sample in side.cohort.samples]
+        self._samples = list(chain(*(side.cohort.samples for side in sides)))
         self._groupings = [grouping_of(side.cohort, side.spec, side.column) for side in sides]
         if sides[-1].spec.ungrouped and not self._ungrouped:
             self._groupings[-1] = None
@@ -49,7 +51,7 @@ class Relatives:
             nothing = [""] * len(side.labels)
             by_column.append(group_keys(side.cohort, side.spec, group) if group else nothing)
             ids = None if side.cohort.table.image_size else side.cohort.ids  # just file names
-            by_id.append(list(map(patient_of, ids or nothing)))
+            by_id.append(list(map(patient_of, ids)) if ids else nothing)
         if self.column and not self._ungrouped and (blank := by_column[0].count("")):
             text = (
                 f"{self.column!r} is blank in {counted(blank, 'row')}. A split may part such a row"

@@ -24,10 +24,13 @@ def _some(columns: Ints) -> Ints:
 
 def moments(X: Floats, weights: Floats | float = 1.0) -> Floats:
     """Each column's mean and standard deviation, without its blanks."""
-    shares = np.reshape(weights, (-1, 1)) * ~np.isnan(X)
-    shares /= np.maximum(shares.sum(axis=0), 1e-300)
-    mean = np.nansum(X * shares, axis=0)
-    return np.array([mean, np.sqrt(np.nansum((X - mean) ** 2 * shares, axis=0))])
+    blank, weights = np.isnan(X), np.broadcast_to(weights, len(X))
+    total = np.maximum(np.einsum("i,ij", weights, ~blank), 1e-300)
+    values = np.where(blank, 0, X)
+    mean = np.einsum("i,ij", weights, values) / total
+    values -= mean
+    values[blank] = 0
+    return np.array([mean, np.sqrt(np.einsum("i,ij,ij->j", weights, values, values) / total)])
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ of any mixture costs eight bytes a cell, and is sliced, stacked and transposed a
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from itertools import count, repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -42,41 +43,38 @@ class Vocabulary:
     def __init__(self) -> None:
         self.words: list[str] = []
         self.values: list[float] = []
-        self._places: dict[tuple[str, str], int] = {}
-        self._marks: list[str] = []
+        self._places: dict[str, dict[str, int]] = {".": {}, ",": {}}  # by the decimal mark
 
     def cells(self, words: Iterable[str], decimal: str = ".") -> Floats:
         """A cell for each word."""
-        places = np.array([self._place(tidy(word), decimal) for word in words], np.int64)
+        known, typed = self._places[decimal], list(map(tidy, words))
+        new = [w for w in dict.fromkeys(typed) if w not in known and w.lower() not in BLANKS]
+        known.update(zip(new, count(len(self.words))))
+        self.words += new
+        self.values += map(number_of, new, repeat(decimal))
+        places = np.fromiter(map(known.get, typed, repeat(-1)), np.int64, len(typed))
         return (places + _BLANK_BITS + 1).view(np.float64)
 
     def adopted(self, cells: Floats, other: "Vocabulary") -> Floats:
         """A copy of cells that used another vocabulary."""
-        places = np.array(list(map(self._place, other.words, other._marks)), np.int64)
+        own = np.empty(len(other.words))
+        for decimal, places in other._places.items():
+            own[list(places.values())] = self.cells(places, decimal)
         cells, worded = cells.copy(), holds_word(cells)
-        cells.view(np.int64)[worded] = places[places_of(cells[worded])] + _BLANK_BITS + 1
+        cells[worded] = own[places_of(cells[worded])]
         return cells
 
-    def _place(self, word: str, decimal: str) -> int:
-        if word.lower() in BLANKS:
-            return -1
-        place = self._places.setdefault((word, decimal), len(self.words))
-        if place == len(self.words):
-            self.words.append(word)
-            self.values.append(number_of(word, decimal))
-            self._marks.append(decimal)
-        return place
-
     def texts(self, cells: Floats) -> list[str]:
-        places = np.where(holds_word(cells), places_of(cells), -1).tolist()
-        return [
-            self.words[place] if place >= 0 else spelt(value)
-            for place, value in zip(places, cells.tolist(), strict=True)
-        ]
+        bits, which = np.unique(cells.view(np.int64), return_inverse=True)
+        numbers, words = np.split(bits.view(np.float64), [np.sum(bits <= _BLANK_BITS)])
+        texts = [*map(spelt, numbers.tolist()), *(self.words[p] for p in places_of(words).tolist())]
+        return np.array(texts, object)[which].tolist()
 
 
 def text_of(value: Any) -> str:
     """A value from a typed format, as a person would read it."""
+    if isinstance(value, str):
+        return tidy(str(value))
     if isinstance(value, bytes):
         return value.decode("utf-8", "replace")
     if isinstance(value, date):
@@ -85,11 +83,6 @@ def text_of(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return spelt(float(value))
     return "" if value is None else tidy(str(value))
-
-
-def _is_exact_number(value: Any) -> bool:
-    whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
-    return abs(value) < _LARGEST_EXACT if whole else isinstance(value, float) and value == value
 
 
 def cells_of(values: Any, vocabulary: Vocabulary, decimal: str = ".") -> Floats:
@@ -101,9 +94,13 @@ def cells_of(values: Any, vocabulary: Vocabulary, decimal: str = ".") -> Floats:
         cells[np.isnan(cells)] = np.nan  # R's NA is a NaN with bits of its own
         return cells
     flat = values.astype(object).ravel()
-    numeric = np.fromiter(map(_is_exact_number, flat), np.bool_, len(flat))
-    cells = np.empty(len(flat))
+    kinds = list(map(type, flat))
+    numeric_kinds = {k for k in set(kinds) if issubclass(k, float | int | np.integer)} - {bool}
+    numeric = np.fromiter(map(numeric_kinds.__contains__, kinds), np.bool_, len(flat))
+    cells = np.full(len(flat), np.nan)
     cells[numeric] = flat[numeric].astype(np.float64)
+    inexact = numeric & ~(np.abs(cells) < _LARGEST_EXACT)  # long ids keep their digits, as words
+    cells[inexact] = vocabulary.cells(map(text_of, flat[inexact]))
     cells[~numeric] = vocabulary.cells(map(text_of, flat[~numeric]), decimal)
     return cells.reshape(values.shape)
 

@@ -6,6 +6,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
+from qbench.arrays import Ints
+
 # Blank wherever they stand. The last are TCGA's and spreadsheets' own.
 BLANKS = frozenset(
     [
@@ -56,7 +60,8 @@ def tidy(text: str) -> str:
 
 def folded(text: str) -> str:
     """Equal for spellings that differ only in case and spacing."""
-    return " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").casefold().split())
+    text = text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")
+    return " ".join(text.casefold().split())
 
 
 def id_key(text: str) -> str:
@@ -93,7 +98,13 @@ def unified(texts: Sequence[str], missing: Iterable[str] = ()) -> list[str]:
     for text, _ in sorted(Counter(texts).items(), key=lambda item: (-item[1], item[0])):
         key = label_key(text)
         spelling[text] = "" if key in blanks else usual.setdefault(key, text)
-    return [spelling[text] for text in texts]
+    return list(map(spelling.__getitem__, texts))
+
+
+def factorised(texts: Sequence[str]) -> tuple[list[str], Ints]:
+    """The different texts, and each text's place among them."""
+    place_of = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+    return list(place_of), np.fromiter(map(place_of.__getitem__, texts), int, len(texts))
 
 
 def distinct(names: Sequence[str]) -> list[str]:

@@ -65,28 +65,32 @@ def _numbers(cells: pa.Array, wanted: Bools, decimal: str) -> pa.Array:
     return _only(pc.replace_substring(cells, ",", "."), plain & wanted).cast(pa.float64())
 
 
-def _first_pass(lines: list[str], wanted: Bools, dialect: Dialect) -> tuple[Floats, Ints, pa.Array]:
-    """Any numbers that are read already, and the places and text of the other cells."""
+def _first_pass(
+    lines: list[str], wanted: Bools, dialect: Dialect, numbers: Floats
+) -> tuple[Ints, pa.Array]:
+    """May fill in some of the numbers. Gives the places and text of the other cells."""
     separator = dialect.separator
     worth_compiling = sum(map(len, lines)) > _BLOCK_CHARACTERS // 2
     if not (worth_compiling and separator in "\t;,| " and separator != dialect.decimal):
-        cells = pc.split_pattern(pa.array(lines, pa.string()), separator).values
-        return np.empty(len(cells)), np.arange(len(cells)), cells
+        return np.arange(len(numbers)), pc.split_pattern(
+            pa.array(lines, pa.string()), separator
+        ).values
     from qbench.data.readers.short_decimals import scan
 
     content = np.frombuffer(separator.join([*lines, ""]).encode(), np.uint8)
-    numbers, places, *text = scan(content, ord(separator), ord(dialect.decimal), wanted)
-    return numbers, places, pa.StringArray.from_buffers(len(places), *map(pa.py_buffer, text))
+    places, *text = scan(content, ord(separator), ord(dialect.decimal), wanted, numbers)
+    return places, pa.StringArray.from_buffers(len(places), *map(pa.py_buffer, text))
 
 
-def _block(lines: list[str], dialect: Dialect) -> Block:
+def _block(lines: list[str], dialect: Dialect, numbers: Floats) -> Block:
     wanted = np.tile(~dialect.as_typed, len(lines))
-    numbers, places, cells = _first_pass(lines, wanted, dialect)
+    places, cells = _first_pass(lines, wanted, dialect, numbers)
     parsed = _numbers(cells, wanted[places], dialect.decimal).to_numpy(zero_copy_only=False)
     numbers[places] = parsed
     worded = np.flatnonzero(~(np.abs(parsed) < _LONGEST_EXACT))
     words = cells.take(worded).dictionary_encode()
-    return numbers, places[worded], words.indices.to_numpy(), words.dictionary.to_pylist()
+    typed = pc.replace_substring(words.dictionary, QUOTED_SEPARATOR, dialect.separator)
+    return numbers, places[worded], words.indices.to_numpy(), typed.to_pylist()
 
 
 def _batches(lines: Iterable[str]) -> Iterator[list[str]]:
@@ -100,22 +104,44 @@ def _batches(lines: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _blocks(lines: Iterable[str], dialect: Dialect) -> Iterator[Block]:
+class _Store:
+    """Hands out room for each block, in one piece of memory if the guess at the total holds."""
+
+    def __init__(self, expected: int) -> None:
+        self._first = self._spare = np.empty(2 * expected)  # pages cost nothing until they are used
+        self._rooms: list[Floats] = []
+        self.size = 0
+
+    def room(self, count: int) -> Floats:
+        self.size += count
+        if count > len(self._spare):
+            self._spare = np.empty(self.size)
+        room, self._spare = np.split(self._spare, [count])
+        self._rooms.append(room)
+        return room
+
+    def whole(self) -> Floats:
+        fits = self.size <= len(self._first)
+        return self._first[: self.size] if fits else np.concatenate(self._rooms)
+
+
+def _blocks(lines: Iterable[str], dialect: Dialect, store: _Store) -> Iterator[Block]:
     threads, waiting = allowance().threads, deque[Future[Block]]()
     with ThreadPoolExecutor(threads) as pool:
         for batch in _batches(lines):
-            waiting.append(pool.submit(_block, batch, dialect))
+            room = store.room(len(batch) * len(dialect.as_typed))
+            waiting.append(pool.submit(_block, batch, dialect, room))
             if len(waiting) > 2 * threads:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
 
 
-def cells_of_lines(path: Path, lines: Iterable[str], dialect: Dialect) -> tuple[Floats, Vocabulary]:
-    """Each line must have a cell for every column."""
-    vocabulary, content = Vocabulary(), bytearray()  # which grows in place
-    for numbers, places, which, words in _blocks(lines, dialect):
-        typed = (word.replace(QUOTED_SEPARATOR, dialect.separator) for word in words)
-        numbers[places] = vocabulary.cells(typed, dialect.decimal)[which]
-        content += numbers.data
-        require_room(path, len(content) / 8 + 8 * len(vocabulary.words))
-    return np.frombuffer(content).reshape(-1, len(dialect.as_typed)), vocabulary
+def cells_of_lines(
+    path: Path, lines: Iterable[str], dialect: Dialect, expected: int = 0
+) -> tuple[Floats, Vocabulary]:
+    """Each line must have a cell for every column. `expected` is a guess at the total."""
+    vocabulary, store = Vocabulary(), _Store(expected)
+    for numbers, places, which, words in _blocks(lines, dialect, store):
+        numbers[places] = vocabulary.cells(words, dialect.decimal)[which]
+        require_room(path, store.size + 8 * len(vocabulary.words))
+    return store.whole().reshape(-1, len(dialect.as_typed)), vocabulary

@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import chain, compress
 from math import isnan
 from pathlib import Path
+
+import numpy as np
 
 from qbench.data.files import Options
 from qbench.data.identifiers import is_sample_name
@@ -16,6 +18,7 @@ from qbench.errors import UserError
 
 FIRST_ROWS = 200
 _CELLS_SEEN = 50_000
+_ONES = str.maketrans("23456789", "1" * 8)
 _RULE = re.compile(r'[\s,;|"]*+|[\s,;|"+:]*+[-=_]{3}[-=_\s,;|"+:]*+|```\w*\s*')
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 
@@ -102,14 +105,22 @@ def decimal_of(
         return {"point": ".", "comma": ","}[options.decimal]
     seen = names[: _CELLS_SEEN // max(1, len(rows))]
     amounts = [not (name in options.as_typed or is_sample_name(name)) for name in seen]
-    cells = {c.strip() for row in rows for c in compress(row, amounts) if "," in c or "." in c}
-    if usual == "." and not any("," in cell for cell in cells):
+    text = "\0".join(chain.from_iterable(compress(row, amounts) for row in rows))
+    if usual == "." and "," not in text:
         return "."
-    point, comma = ({c for c in cells if not isnan(number_of(c, mark))} for mark in ".,")
+    # Cells that differ just in their digits can be read with the same marks.
+    cells = list(dict.fromkeys(text.split("\0")))
+    shapes = "\0".join(cells).translate(_ONES).split("\0")
+    counts = Counter(shape for shape in shapes if "," in shape or "." in shape)
+    point, comma = ({s for s in counts if not isnan(number_of(s.strip(), mark))} for mark in ".,")
     if point != comma:
-        return "." if len(point) >= len(comma) else ","
-    if open_cells := sorted(cell for cell in point if usual not in cell):
-        raise _ambiguous(path, open_cells[0])
+        return (
+            "."
+            if sum(map(counts.__getitem__, point)) >= sum(map(counts.__getitem__, comma))
+            else ","
+        )
+    if open_shapes := {shape for shape in point if usual not in shape}:
+        raise _ambiguous(path, cells[min(map(shapes.index, open_shapes))].strip())
     return usual
 
 
@@ -123,8 +134,8 @@ def _ambiguous(path: Path, cell: str) -> UserError:
 def require_settled_mark(path: Path, table: Table, decimal: str) -> None:
     """The mark came from the first rows. If those were whole, 1,125 further down is still open."""
     other, vocabulary = "," if decimal == "." else ".", table.vocabulary
-    read = zip(vocabulary.words, vocabulary.values, strict=True)
-    marked = [word for word, value in read if not isnan(value) and ("," in word or "." in word)]
+    numbers = compress(vocabulary.words, (~np.isnan(vocabulary.values)).tolist())
+    marked = [word for word in numbers if "," in word or "." in word]
     settling = (decimal in word or isnan(number_of(word, other)) for word in marked)
     if marked and not any(settling) and not any((row % 1 > 0).any() for row in table.cells):
         raise _ambiguous(path, marked[0])

@@ -61,13 +61,18 @@ def _separator(lines: Sequence[str]) -> str:
 
 def _unquoted(path: Path, lines: Numbered, separator: str) -> Numbered:
     """Records that can be split at every separator."""
+    edge = re.escape(separator)
+    needless = re.compile(rf'(?:[^"]*+(?<![^{edge}])"[^"{edge}]*+"(?![^{edge}\n]))*+[^"]*+')
     for number, line in lines:
         if separator == " ":
             line = line.strip(" \n") + "\n"
         elif '"' not in line:
             yield number, line.removesuffix("\n")
             continue
-        # Mostly just a row's name is quoted, and the numbers after it need no second look.
+        elif needless.fullmatch(line, 0, line.rfind('"') + 2):  # as R puts around every word
+            yield number, line.replace('"', "").removesuffix("\n")
+            continue
+        # Mostly just a row's description is quoted, and the numbers after it need no second look.
         cut = line.find(separator, line.rfind('"'))
         if cut < 0 or separator == " " or line.count('"', 0, cut) % 2:
             cut = len(line)
@@ -78,7 +83,8 @@ def _unquoted(path: Path, lines: Numbered, separator: str) -> Numbered:
             cells = ["\0"]
         if cells and cells[-1].endswith("\0"):
             raise UserError(f"{path}, line {number}: a quotation mark is never closed.")
-        joined = separator.join(cell.replace(separator, QUOTED_SEPARATOR) for cell in cells)
+        if (joined := separator.join(cells)).count(separator) >= len(cells):
+            joined = separator.join(cell.replace(separator, QUOTED_SEPARATOR) for cell in cells)
         yield number, joined + line[cut:].removesuffix("\n")
 
 
@@ -87,6 +93,9 @@ def _even(path: Path, records: Numbered, separator: str, width: int) -> Iterator
     note = None
     for number, record in records:
         count = record.count(separator) + 1
+        if count == width and not note and record[-1:].isalnum():
+            yield record  # as nearly all are
+            continue
         if count > width:
             kept, *extra = record.rsplit(separator, count - width)
             if not "".join(extra).strip():
@@ -125,7 +134,8 @@ def table_of(path: Path, lines: Numbered, options: Options, separator: str | Non
         raise UserError(f"{path} is empty.")
     separator = separator or _separator([line for _, line in opening if not is_rule(line)])
     typical = max((line for _, line in opening[-3:]), key=len)
-    require_room(path, path.stat().st_size * typical.count(separator) / len(typical))
+    expected = path.stat().st_size * (typical.count(separator) + 1) // (len(typical) + 1)
+    require_room(path, expected)
     records = _unquoted(path, chain(opening[opening[0][1].startswith("sep=") :], lines), separator)
     first = _first(record for record in records if not is_rule(record[1]))
     rows = [record.split(separator) for _, record in first]
@@ -139,7 +149,7 @@ def table_of(path: Path, lines: Numbered, options: Options, separator: str | Non
     body = _even(path, chain(first[header.row + 1 :], records), separator, len(names))
     as_typed = np.array([name in options.as_typed for name in names])
     as_typed[0] = True  # it may hold ids, such as 1.10
-    cells, vocabulary = cells_of_lines(path, body, Dialect(separator, decimal, as_typed))
+    cells, vocabulary = cells_of_lines(path, body, Dialect(separator, decimal, as_typed), expected)
     table = without_empty_columns(Table(columns=names, cells=cells, vocabulary=vocabulary))
     if not options.decimal:
         require_settled_mark(path, table, decimal)
