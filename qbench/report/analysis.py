@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from qbench.data.words import counted
 from qbench.report.comparisons import Comparison, compare
+from qbench.report.lines import Line, by_place
 from qbench.report.remarks import Remark, preamble, remarks
-from qbench.report.stored import Line, by_place
 from qbench.report.verdict import Verdict, by_interest, headline, verdicts
-from qbench.report.wording import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ import numpy as np
 from qbench.evaluation.metrics import TEN, defined_mean
 from qbench.evaluation.resampling import paired_gap
 from qbench.evaluation.significance import LEVEL, NEGLIGIBLE, OVERLAP, Gap, corrected_t, holm
-from qbench.report.stored import Line, by_place, direction
+from qbench.report.lines import Line, by_place, direction
 
 
 @dataclass(kw_only=True, eq=False)

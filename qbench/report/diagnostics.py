@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from qbench.evaluation.metrics import METRICS, Predictions, defined_mean, measure
-from qbench.report.stored import Line, direction, pooled
+from qbench.report.lines import Line, direction, pooled
 
 _RELATIVE = re.compile(r"(?P<times>[\d.e+-]+)s|s\+(?P<plus>[\d.e+-]+)")
 _EDGE_GAIN = 0.005  # less than this over the inner values is a plateau, not a slope

@@ -6,7 +6,7 @@ from math import nan
 
 import pandas as pd
 
-from qbench.report.stored import Line
+from qbench.report.lines import Line
 from qbench.report.tables import Row, table
 
 

@@ -6,8 +6,8 @@ from math import nan
 from qbench.escape import for_markdown
 from qbench.evaluation.metrics import METRICS
 from qbench.report.analysis import Analysis
+from qbench.report.lines import Line
 from qbench.report.remarks import label
-from qbench.report.stored import Line
 from qbench.report.wording import figure, with_spread
 
 _MOST_FINDINGS = 50

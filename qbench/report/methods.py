@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from qbench.data.words import counted
 from qbench.digest import canonical
 from qbench.report.analysis import Analysis
+from qbench.report.lines import Line
 from qbench.report.remarks import caveats, cohort_sentence, one_for_each_dataset, scheme
-from qbench.report.stored import Line
-from qbench.report.wording import counted, in_words, metric_name, setting
+from qbench.report.wording import in_words, metric_name, setting
 
 _PROSE = {
     "impute": "imputation",

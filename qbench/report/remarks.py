@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import isnan
 
+from qbench.data.words import counted
 from qbench.report.diagnostics import grid_edges
-from qbench.report.stored import Line
-from qbench.report.wording import counted, in_words, metric_name, p_value
+from qbench.report.lines import Line
+from qbench.report.wording import in_words, metric_name, p_value
 
 _MOST_PREAMBLE = 8
 _SAME_ROWS = (

@@ -12,17 +12,18 @@ import pandas as pd
 from rich.console import Console, RenderableType
 
 from qbench.atomic import write_atomically
+from qbench.data.words import counted
 from qbench.errors import UserError
 from qbench.escape import as_csv
 from qbench.report import diagnostics, tables
 from qbench.report.analysis import Analysis
 from qbench.report.features import feature_table
 from qbench.report.latex import as_latex
+from qbench.report.lines import Line
 from qbench.report.markdown import as_markdown
 from qbench.report.publish import Page
-from qbench.report.stored import Line, read_lines
+from qbench.report.stored import read_lines
 from qbench.report.terminal import WIDTH, as_renderable
-from qbench.report.wording import counted
 from qbench.runner.store import Store, require_no_foreign_tables
 
 

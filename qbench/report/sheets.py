@@ -9,8 +9,8 @@ from typing import NamedTuple
 from qbench.evaluation.metrics import METRICS
 from qbench.report.comparisons import Comparison
 from qbench.report.diagnostics import batch_rows, diagnostic_rows
+from qbench.report.lines import Line
 from qbench.report.remarks import label
-from qbench.report.stored import Line
 from qbench.report.wording import figure, metric_name, p_figure, setting, signed
 
 MOST_ROWS = 400

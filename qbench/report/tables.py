@@ -9,7 +9,7 @@ import pandas as pd
 
 from qbench.evaluation.metrics import METRICS, confusion
 from qbench.report.comparisons import Comparison
-from qbench.report.stored import Fit, Line, pooled
+from qbench.report.lines import Fit, Line, pooled
 from qbench.report.verdict import Verdict
 
 Row = dict[str, Any]

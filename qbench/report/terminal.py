@@ -8,12 +8,13 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.text import Text
 
+from qbench.data.words import counted
 from qbench.escape import for_terminal
 from qbench.evaluation.metrics import METRICS
 from qbench.report.analysis import Analysis
+from qbench.report.lines import Line
 from qbench.report.remarks import label
-from qbench.report.stored import Line
-from qbench.report.wording import counted, figure
+from qbench.report.wording import figure
 
 WIDTH = 80
 _MOST_WITH_SPREADS = 24  # lines; a longer table has one row for each

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from math import isnan
 from typing import Literal
 
+from qbench.data.words import counted
 from qbench.evaluation.significance import NEGLIGIBLE
 from qbench.report.comparisons import Comparison, is_baseline
-from qbench.report.stored import Line
-from qbench.report.wording import counted, figure, in_words, metric_name, p_value, signed
+from qbench.report.lines import Line
+from qbench.report.wording import figure, in_words, metric_name, p_value, signed
 
 Finding = Literal["better", "worse", "no detectable difference", "no verdict"]
 

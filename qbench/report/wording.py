@@ -42,10 +42,6 @@ def setting(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def in_words(names: Sequence[str]) -> str:
     """`a, b and c`, cut short if there are many."""
     if len(names) > _MOST_NAMED:

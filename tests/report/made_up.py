@@ -7,7 +7,7 @@ from sklearn.svm import SVC
 from qbench.evaluation.metrics import Predictions
 from qbench.evaluation.protocol import Protocol
 from qbench.evaluation.splits import outer_splits
-from qbench.report.stored import Fit, Line
+from qbench.report.lines import Fit, Line
 
 
 def splits_of(y, groups=None, seed=0, **evaluation):

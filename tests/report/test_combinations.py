@@ -100,7 +100,7 @@ def test_a_stale_page_goes_even_if_its_figures_were_deleted(copied):
 
 
 def test_a_stale_page_goes_even_if_drawing_is_interrupted(copied, monkeypatch):
-    def interrupted(analysis):
+    def interrupted(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(gallery, "draw", interrupted)

@@ -61,8 +61,11 @@ def test_an_expected_file_passes_only_if_pandas_finds_the_same_metrics(workdir, 
         ):
             return
         expected, found = (
-            pd.read_csv(f"{name}.csv", index_col="model") for name in ("expected", "found")
+            pd.read_csv(f"{name}.csv", index_col="model", dtype=str)
+            for name in ("expected", "found")
         )
         for column in expected.columns.difference(["positive"]):
             ours = found.loc[expected.index, column.partition(".")[0]]  # pandas numbers repeats
-            assert list(map(float, expected[column])) == pytest.approx(list(ours), nan_ok=True)
+            assert list(map(float, expected[column])) == pytest.approx(
+                list(map(float, ours)), nan_ok=True
+            )

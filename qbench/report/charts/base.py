@@ -19,8 +19,8 @@ from qbench.digest import digest
 from qbench.escape import for_terminal
 from qbench.report.analysis import Analysis
 from qbench.report.charts.fonts import give_fonts, usual_families
+from qbench.report.lines import Line
 from qbench.report.remarks import caveats
-from qbench.report.stored import Line
 from qbench.report.wording import in_words, shortened
 
 Pen = dict[str, Any]  # options for a call to matplotlib

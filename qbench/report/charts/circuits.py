@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from qbench.report.charts.base import GREY, INK, Chart, Focus, names
-from qbench.report.stored import Line
+from qbench.report.lines import Line
 
 _MOST_COLUMNS = 28
 _PITCH = 0.29  # inches between wires, and between columns

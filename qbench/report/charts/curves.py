@@ -18,7 +18,7 @@ from qbench.report.charts.base import (
     names,
     plain,
 )
-from qbench.report.stored import Line
+from qbench.report.lines import Line
 
 _STEPS = np.linspace(0, 1, 401)
 _DASHES = ("-", (0, (4, 1.2)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)))

@@ -22,7 +22,7 @@ from qbench.report.charts.base import (
     plain,
 )
 from qbench.report.diagnostics import magnitude
-from qbench.report.stored import Line, direction, pooled
+from qbench.report.lines import Line, direction, pooled
 from qbench.report.wording import figure, metric_name, setting
 
 _MOST_WRITTEN = 8  # cells along a side that still have room for their numbers

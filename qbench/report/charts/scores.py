@@ -19,7 +19,7 @@ from qbench.report.charts.base import (
     plain,
 )
 from qbench.report.comparisons import Comparison, criterion
-from qbench.report.stored import Line
+from qbench.report.lines import Line
 from qbench.report.wording import metric_name, p_value
 
 _MOST_GAPS = 16

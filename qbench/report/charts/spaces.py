@@ -10,7 +10,7 @@ from qbench.arrays import Floats, Ints
 from qbench.evaluation.observations import SHADES, principal_plane
 from qbench.report.charts.base import COLOURS, INK, SMALL, Chart, Focus, look, names, plain
 from qbench.report.features import feature_table
-from qbench.report.stored import Line
+from qbench.report.lines import Line
 
 _LEANING = LinearSegmentedColormap.from_list("leaning", ["#9cc7e4", "#fbfbfb", "#f2b98f"])
 _MOST_FEATURES = 15
