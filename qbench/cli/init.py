@@ -148,6 +148,9 @@ def command(
         if not data:
             _copy_example(str(example), out, force)
             return
+        inputs = filter(None, [*data, *(annotations or []), test])
+        if out and out.resolve() in map(Path.resolve, inputs):
+            raise UserError(f"--out names the config to write, and {out} is your data.")
         keys = {
             "path": data,
             "annotations": annotations,

@@ -6,6 +6,7 @@ from itertools import product
 from math import prod
 from pathlib import Path
 
+from qbench import registry
 from qbench.config.experiment import Experiment, Point
 from qbench.config.models import expand_models
 from qbench.config.nodes import Node, parse
@@ -16,10 +17,19 @@ from qbench.config.sweep import axes_of, require_bounded, shown, written_sweep
 from qbench.data.spec import DatasetSpec
 from qbench.errors import UserError, unknown
 from qbench.evaluation.protocol import Protocol
+from qbench.parameters import parameters_of
 from qbench.text import read_text
 
 TOP_KEYS = ("description", "seed", "dataset", *SLOTS, "evaluation", "models", "sweep", "published")
 LARGEST_BYTES = 2_000_000
+
+
+def _kind_with(parameter: str) -> str | None:
+    """The last kind of stage, in a pipeline's order, of which a built-in takes this parameter."""
+    for kind in reversed(registry.STAGE_KINDS):
+        if any(parameter in parameters_of(registry.load(kind, n)) for n in registry.BUILT_IN[kind]):
+            return kind
+    return None
 
 
 def _top_keys(document: Node) -> dict[str, Node]:
@@ -30,6 +40,8 @@ def _top_keys(document: Node) -> dict[str, Node]:
     for key, node in document.value.items():
         if key in homes:
             raise node.error(f"the key {key!r} belongs under {homes[key]}.")
+        if key not in TOP_KEYS and (kind := _kind_with(key)):
+            raise node.error(f"the key {key!r} belongs under a stage, as in {kind}.{key}.")
     return document.mapping("a config", TOP_KEYS)
 
 

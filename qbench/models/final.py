@@ -147,4 +147,4 @@ def load_model(file: Path | str | io.BytesIO) -> FinalModel:
     except OSError as error:
         raise UserError(f"cannot read {file}: {error.strerror or error}.") from None
     except Exception as error:  # damage can surface in zipfile, json, numpy or a constructor
-        raise UserError(f"{file} is not a qbench model, or is damaged ({error!r}).") from None
+        raise UserError(f"{file} is not a qbench model, or is damaged ({error}).") from None

@@ -76,6 +76,12 @@ def test_bad_input_gets_one_message_and_damages_nothing(run, cohort, config, mis
     assert files_of("kept") == before
 
 
+def test_init_never_writes_over_its_data(cli, cohort):
+    table = cohort()
+    result = cli("init", "cohort.csv", "--label", "y", "--out", "./cohort.csv", "--force")
+    assert (result.exit_code, pd.read_csv("cohort.csv").shape) == (2, table.shape)
+
+
 def test_a_missing_config(run):
     result = run("nowhere.yaml")
     assert result.exit_code == 2

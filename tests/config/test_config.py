@@ -207,6 +207,7 @@ def test_a_config_pasted_from_a_web_page(load):
     [
         ("classifier: {name: svc, C: [1, 10]}", "line 2: .* write `grid: {C: "),
         ("classifier: svc\nfolds: 3", "line 3: the key 'folds' belongs under `evaluation`"),
+        ("classifier: qsvc\nreps: 3", "line 3: .* as in classifier.reps"),
         ("classifier:svc\nseed: 1", "needs a space after it"),
         ('description: "C:\\data"', "single quotes"),
         ("description: *A", "needs quotes"),
