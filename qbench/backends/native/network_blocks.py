@@ -50,11 +50,17 @@ def correlate(
     costate: Floats, state: Floats, first: int, second: int, moves: Ints, sums: Floats, start: int
 ) -> None:
     """Add λ_j conj(ψ_k) to `sums[start + 4j + k]`: half the gradient by the matrix's entry j, k."""
-    at = 0
-    for quartet in range(1, len(state) // 4 + 1):
-        lam, psi = _quartet(costate, at, first, second), _quartet(state, at, first, second)
-        for j in range(4):
-            for k in range(4):
-                entry = start + 4 * j + k
-                store(sums, entry, load(sums, entry) + lam[j] * conjugate(psi[k]))
-        at ^= moves[trailing_zeros(quartet)]
+    for j in range(4):  # a row at a time, so that its sums stay in registers
+        at, offset = 0, (j & 1) * first ^ (j >> 1) * second
+        s0 = s1 = s2 = s3 = broadcast(0.0, 0.0)
+        for quartet in range(1, len(state) // 4 + 1):
+            lam, psi = conjugate(load(costate, at ^ offset)), _quartet(state, at, first, second)
+            s0, s1, s2, s3 = (
+                s0 + lam * psi[0],
+                s1 + lam * psi[1],
+                s2 + lam * psi[2],
+                s3 + lam * psi[3],
+            )
+            at ^= moves[trailing_zeros(quartet)]
+        for k, total in enumerate((s0, s1, s2, s3)):
+            store(sums, start + 4 * j + k, load(sums, start + 4 * j + k) + conjugate(total))

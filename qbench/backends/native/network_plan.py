@@ -14,7 +14,7 @@ from qbench.backends.native.network_passes import BLOCK, Passes, Settings, rotat
 from qbench.circuits.circuit import Circuit, Gate
 
 _AXES = ("X", "Y", "Z")
-_ROTATIONS_PER_BLOCK = 5  # that take as long as a block
+_ROTATIONS_PER_BLOCK = 4  # that take as long as a block
 _FEWEST_QUBITS = 5  # on fewer, making the blocks' matrices takes longer than they save
 _IDENTITY = np.stack([np.eye(4, WIDTH), np.zeros((4, WIDTH))], axis=1)
 
