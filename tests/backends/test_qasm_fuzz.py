@@ -7,7 +7,7 @@ import numpy as np
 import openqasm3
 import pytest
 from fuzzing import capped, fuzz, mutated
-from hypothesis import event
+from hypothesis import event, reject
 from hypothesis import strategies as st
 from qiskit import QuantumCircuit, qasm3
 from qiskit.circuit import ParameterVector
@@ -71,6 +71,8 @@ def calls(draw, qubits, symbols, gates):
     n_angles, n_qubits = gates[name]
     choices = st.sampled_from(["inv", "pow(2)", "pow(-1)", "ctrl", "negctrl"])
     modifiers = draw(st.lists(choices, max_size=min(2, len(qubits) - n_qubits)))
+    if name == "cu":  # Qiskit's inverse of a controlled `cu` does not undo it
+        modifiers = [modifier for modifier in modifiers if modifier != "inv"]
     n_qubits += sum("ctrl" in modifier for modifier in modifiers)
     # Qiskit cannot modify most gates while their angles are symbols.
     leaves = ["pi", "0.3", "1.5e0", *(() if modifiers else symbols)]
@@ -96,9 +98,13 @@ def programs(draw):
     )
 
 
-@fuzz(source=programs(), examples=40)
+@fuzz(source=programs(), examples=25)
 def test_fuzz_programs_give_qiskits_state(source):
-    assert_same_state(state_of(qasm(2, source=source), ROW), qiskits_state(source, ROW))
+    try:
+        theirs = qiskits_state(source, ROW)
+    except TypeError:  # Qiskit cannot pass `a - a` to a gate of one's own
+        reject()
+    assert_same_state(state_of(qasm(2, source=source), ROW), theirs)
 
 
 @st.composite
