@@ -50,6 +50,8 @@ class Stage(BaseEstimator):
     Fitted state ends in `_` and must be data, so that a model can be saved without pickling:
     numbers, text, arrays, other stages, and lists or dicts of those. A stage may leave short
     sentences in `notes_`, which are counted over all fits and shown under the table.
+
+    Within `fit`, a function marked with `sharing.shared` is computed once for a whole grid.
     """
 
     backend_kind: ClassVar[str] = "backend"  # or "annealer": what its `backend` must name

@@ -14,10 +14,14 @@ def centred(X: Floats) -> tuple[Floats, Floats]:
     return mean, X - mean
 
 
+def squared_lengths(X: Floats) -> Floats:
+    return np.einsum("ij,ij->i", X, X)
+
+
 def squared_distances(X: Floats, Y: Floats) -> Floats:
     """Of centred rows: far from the origin, the terms would cancel to rounding noise."""
     squares = X @ Y.T
-    _from_products(squares, np.einsum("ij,ij->i", X, X), np.einsum("ij,ij->i", Y, Y))
+    _from_products(squares, squared_lengths(X), squared_lengths(Y))
     return squares
 
 

@@ -12,7 +12,7 @@ from qbench.jit import compiled
 from qbench.parameters import Count
 from qbench.stages.classifiers.logits import ClassWeight, row_weights
 from qbench.stages.classifiers.votes import VotingClassifier
-from qbench.stages.distances import insert
+from qbench.stages.distances import insert, squared_lengths
 from qbench.stages.sharing import is_shared, shared
 
 _ROUNDING = 1e-6  # more than the quick search can be off, as a share of a row's length
@@ -24,14 +24,14 @@ _SHARED_NEIGHBOURS = 25  # a grid finds so many at once, for every `n_neighbors`
 def _search(X: Floats, rows: Floats, metric: str, count: int) -> tuple[Floats, Ints, Floats]:
     """Each row's `count` least distances, whose they are, and the most that they can be off."""
     least, nearest = np.full((len(X), count), np.inf), np.zeros((len(X), count), np.int64)
-    offsets = np.vecdot(rows, rows) / 2 if metric == "euclidean" else np.zeros(len(rows))
+    offsets = squared_lengths(rows) / 2 if metric == "euclidean" else np.zeros(len(rows))
     if metric == "cosine":
         X, rows = normalize(X), normalize(rows)
     for first in range(0, len(X), _ROWS_AT_ONCE):
         block = X[first : first + _ROWS_AT_ONCE]
         products = -cdist(block, rows, "cityblock") if metric == "manhattan" else block @ rows.T
         _keep_least(offsets, products, least[first:], nearest[first:])
-    squares = np.vecdot(X, X)
+    squares = squared_lengths(X)
     if metric == "euclidean":
         least = np.sqrt(np.maximum(2 * least + squares[:, None], 0))
     distances = least + (metric == "cosine")

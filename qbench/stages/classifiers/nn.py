@@ -6,7 +6,6 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg.blas import daxpy
 
 from qbench.arrays import Floats, Ints
 from qbench.forecast import Cost, Shape
@@ -65,7 +64,7 @@ def _backpropagate(
     for depth in reversed(range(len(layers))):
         matrix, (by_matrix, by_bias) = layers[depth][0], slopes[depth]
         np.matmul(units[depth].T, deltas, out=by_matrix)
-        daxpy(matrix.ravel(), by_matrix.ravel(), a=alpha / total)  # adds in place
+        by_matrix += alpha / total * matrix
         deltas.sum(axis=0, out=by_bias)
         loss += alpha / total / 2 * np.vdot(matrix, matrix)
         if depth:

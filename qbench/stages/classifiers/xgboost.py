@@ -14,19 +14,21 @@ from qbench.stages.sharing import shared
 
 Share = Annotated[float, Gt(0), Le(1)]
 
-_FEWEST_CELLS_FOR_THREADS = 100_000
+
+def _is_small(X: Floats) -> bool:
+    return X.size < 100_000
 
 
-def _threads(X: Floats) -> int:
+def threads_for(X: Floats) -> int:
     """0 leaves it to OpenMP, which a run holds to one thread, as it does BLAS."""
-    return int(X.size < _FEWEST_CELLS_FOR_THREADS)
+    return 1 if _is_small(X) else 0
 
 
 @shared
 def _binned(X: Floats, codes: Ints, class_weight: ClassWeight) -> xgboost.DMatrix:
     """It keeps the bins that its first training finds."""
     weights = row_weights(class_weight, codes)
-    return xgboost.DMatrix(X, codes, weight=weights, nthread=_threads(X))
+    return xgboost.DMatrix(X, codes, weight=weights, nthread=threads_for(X))
 
 
 @dataclass(eq=False, repr=False)
@@ -57,7 +59,7 @@ class XGBoost(LogitClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         features, codes = self.training_rows(X, y)
-        settings: dict[str, Any] = self.get_params() | {"nthread": _threads(features)}
+        settings: dict[str, Any] = self.get_params() | {"nthread": threads_for(features)}
         rounds = settings.pop("n_estimators")
         rows = _binned(features, codes, settings.pop("class_weight"))
         settings["seed"] = settings.pop("random_state") or 0
@@ -65,7 +67,11 @@ class XGBoost(LogitClassifier):
             settings |= {"objective": "binary:logistic"}
         else:
             settings |= {"objective": "multi:softprob", "num_class": len(self.classes_)}
-        self._booster = xgboost.train(settings, rows, rounds)
+        self._booster = xgboost.Booster(settings, [rows])
+        for iteration in range(rounds):
+            self._booster.update(rows, iteration)
+        if not _is_small(features):  # freeing its caches takes as long as a small fit
+            self._booster.reset()
         self.trees_ = self._booster.save_raw("json").decode()
         return self
 

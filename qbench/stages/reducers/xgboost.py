@@ -2,10 +2,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from xgboost import XGBClassifier
 
 from qbench.arrays import Floats, Ints
 from qbench.forecast import Cost, Shape
 from qbench.parameters import Count, Positive
+from qbench.stages.classifiers.xgboost import threads_for
 from qbench.stages.preprocess.scale import standardized
 from qbench.stages.reducers.ranking import RankingSelector
 from qbench.stages.sharing import shared
@@ -15,15 +17,13 @@ _MOST_EXACT_ROWS = 1000  # with fewer, sorting every feature is quicker than mak
 
 @shared
 def _importances(X: Floats, y: Ints, rounds: int, depth: int, rate: float, kind: str) -> Floats:
-    from xgboost import XGBClassifier
-
     trees = XGBClassifier(
         n_estimators=rounds,
         max_depth=depth,
         learning_rate=rate,
         importance_type=kind,
         tree_method="exact" if len(X) <= _MOST_EXACT_ROWS else "hist",
-        n_jobs=1,  # sums over threads could break ties differently
+        n_jobs=threads_for(X),
     )
     # XGBoost works in single precision, and takes values within 1e-6 for equal.
     return trees.fit(standardized(X)[1], y).feature_importances_.astype(np.float64)
