@@ -85,13 +85,13 @@ def calls(draw, qubits, symbols, gates):
 @st.composite
 def programs(draw):
     gates = {gate.name: (gate.num_params, gate.num_qubits) for gate in qasm3.STDGATES_INC_GATES}
-    body = draw(st.lists(calls(["u", "v", "w"], ["t"], gates), max_size=3))
+    body = draw(st.lists(calls(["u", "v", "w"], ["turn"], gates), max_size=3))
     qubits = ["q[0]", "q[-1]", "middle[0]", "r"]
     main = draw(st.lists(calls(qubits, ["a", "b"], gates), min_size=1, max_size=6))
     own = draw(st.lists(calls(qubits, ["a", "b"], {"own": (1, 3)}), max_size=1))
     return "\n".join(
         [
-            f"{HEADER}gate own(t) u, v, w {{ {' '.join(body)} }}",
+            f"{HEADER}gate own(turn) u, v, w {{ {' '.join(body)} }}",
             "qubit[3] q; qubit r; let middle = q[1:1]; U(a, b, 1) q; ry(b) r; crx(1) r, q;",
             *draw(st.permutations(main + own)),
         ]
