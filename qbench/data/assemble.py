@@ -140,7 +140,8 @@ def _annotated(cohort: Cohort, path: Path, table: Table, join: Sequence[str]) ->
         if (own := cohort.columns.place(named[0])) >= 0:
             ids = cohort.text(own)
     matched, disputed = aligned(path, table, ids, keys, len(cohort))
-    findings = cohort.findings
+    remarks = (Finding(code="skipped", text=f"In {path.name}: {own}") for own in table.remarks)
+    findings = (*cohort.findings, *remarks)
     if lacking := int((np.isnan(matched.cells) & ~holds_word(matched.cells)).all(axis=1).sum()):
         text = f"{path.name} has nothing on {counted(lacking, 'sample')}."
         findings += (Finding(code="unmatched", text=text),)

@@ -41,25 +41,27 @@ class Numbers:
     def _is_text(self, places: Ints) -> Bools:
         text, words = np.zeros(len(self._values), bool), self._table.vocabulary.words
         text[places] = np.isnan(self._values[places])
-        text[[p for p in np.flatnonzero(text).tolist() if words[p].casefold() in self._blanks]] = (
-            False
-        )
+        for place in np.flatnonzero(text).tolist():
+            text[place] = words[place].casefold() not in self._blanks
         return text[places]
 
+    def of(self, cells: Floats) -> tuple[Floats, Bools]:
+        """Values, with NaN for all else, and where that is text."""
+        values, worded = cells.copy(), holds_word(cells)
+        places, text = places_of(values[worded]), np.zeros(values.shape, bool)
+        values[worded], text[worded] = self._values[places], self._is_text(places)
+        text |= np.abs(values) >= LARGEST
+        values[text | np.isin(values, self._codes)] = np.nan
+        return values, text
+
     def chunks(self, columns: Ints) -> Iterator[tuple[slice, Floats, Bools | None]]:
-        """Values, with NaN for all else, and where that is text. None says that nothing is NaN."""
+        """As `of`, a few columns at a time. None says that nothing is NaN."""
         step = max(64, _CHUNK_CELLS // len(self._table))
         for start in range(0, len(columns), step):
-            own = columns[start : start + step]
-            values = self._table.cells[:, _as_slice(own)]
-            text = None
-            if self._codes or not (values.min() > -LARGEST and values.max() < LARGEST):
-                values, worded = values.copy(), holds_word(values)
-                places, text = places_of(values[worded]), np.zeros(values.shape, bool)
-                values[worded], text[worded] = self._values[places], self._is_text(places)
-                text |= np.abs(values) >= LARGEST
-                values[text | np.isin(values, self._codes)] = np.nan
-            yield slice(start, start + len(own)), values, text
+            part = slice(start, start + step)
+            cells = self._table.cells[:, _as_slice(columns[part])]
+            plain = not self._codes and cells.min() > -LARGEST and cells.max() < LARGEST
+            yield (part, cells, None) if plain else (part, *self.of(cells))
 
 
 def chunks_of(

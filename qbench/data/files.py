@@ -69,7 +69,7 @@ def _only_member(path: Path, archive: zipfile.ZipFile) -> str:
 
 
 @contextmanager
-def unpacked(path: Path) -> Iterator[io.BufferedReader]:
+def unpacked(path: Path) -> Iterator["io.BufferedReader[Any]"]:
     """A file's bytes, decompressed if its first bytes say so."""
     with ExitStack() as stack:
         file = stack.enter_context(io.BufferedReader(io.FileIO(path), 1 << 18))

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Collection, Sequence
-from math import isnan
 
 import numpy as np
 
 from qbench.arrays import Floats
 from qbench.data.table import Table, holds_word
-from qbench.data.words import number_of
+from qbench.data.words import is_number, number_of
 
 _PATIENT = r"(patient|subject|individual|donor|participant|person|case|animal|mouse)"
 _SUFFIX = r"( ?(id|identifier|no|nr|num|number|code|barcode|name))?"
@@ -40,7 +39,8 @@ def is_patient_name(name: str) -> bool:
 
 def is_sample_name(name: str) -> bool:
     """Whether it can only head ids, even ones like 12.1. An `index` may be a measurement."""
-    return bool(_SAMPLE_NAME.fullmatch(spaced := _spaced(name)) and spaced) or is_patient_name(name)
+    spaced = _spaced(name)
+    return bool(spaced and (_SAMPLE_NAME.fullmatch(spaced) or _PATIENT_NAME.fullmatch(spaced)))
 
 
 def _is_whole(text: str) -> bool:
@@ -56,7 +56,7 @@ def id_column(table: Table, wanted: Collection[str]) -> int | None:
             continue
         distinct = [text for text in dict.fromkeys(table.text(place)) if text]
         values = distinct[:: 1 + len(distinct) // _VALUES_SEEN]
-        words = [v for v in values if isnan(number_of(v)) and isnan(number_of(v, ","))]
+        words = [v for v in values if not is_number(v)]
         plausible = bool(words) or is_sample_name(name) or all(map(_is_whole, values))
         named = is_id_name(name) and plausible
         amounts = any(number_of(value) % 1 > 0 for value in values)

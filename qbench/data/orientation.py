@@ -2,14 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from math import isnan
+
+import numpy as np
 
 from qbench.data.annotations import best_match
+from qbench.data.encoding import Numbers
 from qbench.data.table import Table
-from qbench.data.words import BLANKS_AMONG_NUMBERS, id_key, number_of
+from qbench.data.words import id_key
 from qbench.errors import UserError, listing
 
 _ROWS_SEEN = 500
+_COLUMNS_SEEN = 300
 # What cBioPortal and featureCounts write between a gene's name and its values.
 _ABOUT_FEATURES = {"entrez_gene_id", "locus id", "start", "end", "length"}
 
@@ -18,23 +21,20 @@ def row_names(table: Table) -> list[str]:
     return table.text(0) if table.ids is None else table.ids
 
 
-def _is_word(text: str) -> bool:
-    blank = not text or text.lower() in BLANKS_AMONG_NUMBERS
-    return not blank and isnan(number_of(text)) and isnan(number_of(text, ","))
-
-
-def _describes_features(table: Table, column: int) -> bool:
-    """Judged without the rows that hold words in the last column too, as the label's may."""
-    texts = (table.vocabulary.texts(table.cells[:_ROWS_SEEN, own]) for own in (column, -1))
-    kinds = [_is_word(own) for own, last in zip(*texts, strict=True) if own and not _is_word(last)]
-    return 2 * sum(kinds) > len(kinds) or table.columns[column].lower() in _ABOUT_FEATURES
+def _describing(table: Table, start: int) -> int:
+    """How many columns from `start` on describe the features, by their names or their words."""
+    own = slice(start, start + _COLUMNS_SEEN)
+    values, text = Numbers(table, ()).of(table.cells[:_ROWS_SEEN, own])
+    numeric = ~np.isnan(values)
+    worded = text[numeric.any(axis=1)].sum(axis=0) > numeric.sum(axis=0)  # not in a row of labels
+    named = np.array([name.lower() in _ABOUT_FEATURES for name in table.columns[own]], bool)
+    return int(next(iter(np.flatnonzero(~(worded | named))), 0))
 
 
 def transposed(table: Table) -> Table:
     """From features in rows. Columns that describe them, before the first sample, are left out."""
     names, start = row_names(table), int(table.ids is None)
-    after = range(start, len(table.columns))
-    start = next((column for column in after if not _describes_features(table, column)), start)
+    start += _describing(table, start)
     if start > 1 and table.ids is None:  # a gene without a symbol goes by its other name
         names = [name or other for name, other in zip(names, table.text(1), strict=True)]
     cells = table.cells[:, start:].T

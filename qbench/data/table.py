@@ -66,8 +66,10 @@ class Vocabulary:
 
     def texts(self, cells: Floats) -> list[str]:
         bits, which = np.unique(cells.view(np.int64), return_inverse=True)
-        numbers, words = np.split(bits.view(np.float64), [np.sum(bits <= _BLANK_BITS)])
-        texts = [*map(spelt, numbers.tolist()), *(self.words[p] for p in places_of(words).tolist())]
+        distinct = bits.view(np.float64)
+        worded = holds_word(distinct)  # words sort last
+        words = map(self.words.__getitem__, places_of(distinct[worded]).tolist())
+        texts = [*map(spelt, distinct[~worded].tolist()), *words]
         return np.array(texts, object)[which].tolist()
 
 
@@ -115,7 +117,7 @@ class Table:
     oriented: bool = False  # the format says that rows are samples
     label: str | None = None  # the column that the format marks as the class
     image_size: int | None = None
-    remarks: tuple[str, ...] = ()  # what was skipped, for the audit
+    remarks: tuple[str, ...] = ()  # what was skipped or chosen, for the audit
 
     @staticmethod
     def of_columns(columns: Mapping[str, Any], rows: int, **rest: Any) -> "Table":

@@ -79,13 +79,19 @@ def number_of(word: str, decimal: str = ".") -> float:
     return value if math.isfinite(value) else math.nan
 
 
+def is_number(word: str) -> bool:
+    """With either decimal mark."""
+    return not (math.isnan(number_of(word)) and math.isnan(number_of(word, ",")))
+
+
 def spelt(number: float) -> str:
     return "" if math.isnan(number) else repr(number).removesuffix(".0")
 
 
 def label_key(text: str) -> str:
-    """Equal for `Tumor` and `tumor `, and for 1, +1 and 1.0, but not for 01, nor `Aa` and `aa`."""
+    """Equal for `Tumor` and `tumor.`, and for 1, +1 and 1.0, but not for 01, nor `Aa` and `aa`."""
     key = folded(text)
+    key = key.removesuffix(".") if key[-2:-1].isalpha() else key
     if _GENOTYPE.fullmatch(key):
         return text.strip()
     return whole[1] if (whole := _WHOLE.fullmatch(key)) else key

@@ -36,7 +36,7 @@ def test_any_two_labels_are_kept_as_typed(load, negative, positive, told):
 
 def test_none_is_a_class_spellings_merge_and_blanks_are_counted(load, found):
     dataset = load(
-        table(y=["None", "Mild", "mild ", "MILD", "Severe", "", "NA", "Mild"] + ["None"] * 4)
+        table(y=["None", "Mild", "mild ", "MILD.", "Severe", "", "NA", "Mild"] + ["None"] * 4)
     )
     assert dataset.classes == ("Mild", "None", "Severe")
     assert np.bincount(dataset.y).tolist() == [4, 5, 1]
@@ -98,6 +98,21 @@ def test_whole_measurements_are_features(load):
     rng = np.random.default_rng(0)
     data = table(36, age=np.sort(rng.integers(30, 80, 36)), ID1=rng.integers(0, 999, 36))
     assert load(data).features == ("a", "b", "age", "ID1")
+
+
+def test_nitric_oxide_is_a_feature_and_ids_with_a_point_are_not(load):
+    rng = np.random.default_rng(0)
+    data = table(
+        36, NO=rng.integers(5, 900, 36), sample=[f"{n // 2}.{n % 2 + 1}" for n in SHUFFLED]
+    )
+    assert load(data).features == ("a", "b", "NO")
+
+
+def test_a_first_sample_with_blanks_is_no_description(load, found):
+    text = "gene,about,S1,S2,S3\ny,,no,yes,no\ng,a gene,,2.5,3.5\nh,another,,1.5,0.5\n"
+    dataset = load(text, positive="yes")
+    assert dataset.samples == ("S1", "S2", "S3")
+    assert found(dataset)["skipped"].text.endswith("describe the features: about.")
 
 
 def test_ids_stay_as_typed(load):

@@ -9,7 +9,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from PIL import Image
-from samples import GCT, GEO, TABLE, WRITERS, X
+from samples import ARFF, GCT, GEO, TABLE, WRITERS, X
 from scipy import io, sparse
 
 from qbench.errors import UserError
@@ -66,10 +66,18 @@ def test_cls_labels_in_each_notation(load, workdir, labels):
     assert dataset.y.tolist() == [1, 0, 0, 1]
 
 
-def test_a_cls_file_must_hold_what_it_announces(load, workdir):
-    (workdir / "other.cls").write_text("4 2 1\n# yes no\n0 1 1\n")
-    with pytest.raises(UserError, match="announces 4 samples"):
+@pytest.mark.parametrize(
+    ("labels", "message"), [("0 1 1", "announces 4 samples"), ("1 0 0 1", "which is 'yes'")]
+)
+def test_a_cls_file_must_be_whole_and_have_one_meaning(load, workdir, labels, message):
+    (workdir / "other.cls").write_text(f"4 2 1\n# yes no\n{labels}\n")
+    with pytest.raises(UserError, match=message):
         load(GCT, name="t.gct", annotations="other.cls")
+
+
+def test_an_arff_line_with_a_percent_sign_is_named(load):
+    with pytest.raises(UserError, match=r"in line 8: S1,1\.5%,no"):
+        load(ARFF.replace("1.5,7", "1.5%"), name="t.arff")
 
 
 def test_one_of_several_sheets_must_be_chosen(load, workdir):

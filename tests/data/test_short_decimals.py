@@ -2,14 +2,17 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from fuzzing import fuzz
 from hypothesis import strategies as st
 
 from qbench.data.readers import cells
 from qbench.data.readers.cells import Dialect, cells_of_lines
 
+DIGITS = st.text("0123456789", max_size=17)
 CELLS = (
-    st.from_regex(r"-?[0-9]{1,17}([.,][0-9]{0,17})?", fullmatch=True)
+    st.tuples(st.sampled_from(["", "-"]), DIGITS, st.sampled_from(["", ".", ","]), DIGITS).map(
+        "".join
+    )
     | st.text("0123456789-+.,e é", max_size=5)
     | st.sampled_from(["", "NA", "-", "1-Mar", "-0"])
 )
@@ -21,9 +24,13 @@ def read(lines, decimal, block):
         return cells_of_lines("file", lines, Dialect("\t", decimal, np.array([True, False, False])))
 
 
-@settings(max_examples=200)
-@given(st.lists(st.tuples(CELLS, CELLS, CELLS), min_size=1, max_size=6), st.sampled_from(".,"))
-def test_cells_are_those_that_arrow_reads(rows, decimal):
+@fuzz(
+    rows=st.lists(st.tuples(CELLS, CELLS, CELLS), min_size=1, max_size=6),
+    decimal=st.sampled_from(".,"),
+    examples=200,
+    seconds=30,  # the first case compiles
+)
+def test_fuzzed_cells_are_those_that_arrow_reads(rows, decimal):
     lines = ["\t".join(row) for row in rows]
     (ours, words), (arrows, their_words) = read(lines, decimal, 1), read(lines, decimal, 10**6)
 

@@ -9,7 +9,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from hypothesis import Phase, given, settings
+from fuzzing import fuzz
 from hypothesis import strategies as st
 
 from qbench.data.files import Options, read_table
@@ -146,15 +146,16 @@ WORDS = st.text('abé µ,;"|\n=<', max_size=6).map(lambda middle: f"w{middle}z")
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False, min_value=-1e149, max_value=1e149)
 
 
-@settings(max_examples=80, phases=[Phase.generate])
-@given(
+@fuzz(
+    examples=80,
+    seconds=30,  # the first case may compile
     rows=st.lists(st.tuples(WORDS, NUMBERS, st.none() | NUMBERS, WORDS), min_size=3, max_size=12),
     separator=st.sampled_from(",;\t|"),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC]),
     encoding=st.sampled_from(["utf-8", "utf-16", "cp1252"]),
     comma=st.booleans(),
 )
-def test_whatever_the_csv_module_writes_is_read_back(
+def test_fuzzed_rows_from_the_csv_module_are_read_back(
     workdir, monkeypatch, rows, separator, quoting, encoding, comma
 ):
     monkeypatch.setattr(cells, "_BLOCK_CHARACTERS", 100)

@@ -1,6 +1,7 @@
 """Weka's format, by liac-arff."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,18 @@ _INTEGER = re.compile(r"^(\s*@attribute\s.*\s)integer\s*$", re.IGNORECASE)
 
 def read(path: Path, options: Options) -> Table:
     """ARFF, dense or sparse. A last attribute that is nominal is the label by default."""
-    # To Weka `integer` is just `numeric`, where the library would cut 1.5 down to 1.
-    lines = (_INTEGER.sub(r"\1numeric", line) for _, line in lines_of(path))
+    number = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal number
+        for number, line in lines_of(path):  # noqa: B007
+            # To Weka `integer` is just `numeric`, where the library would cut 1.5 down to 1.
+            yield _INTEGER.sub(r"\1numeric", line)
+
     try:
-        return _table(path, arff.load(lines, return_type=arff.DENSE_GEN))
-    except arff.ArffException as error:  # whose own wording fails on a line with a % in it
-        cause = (error.message or "").replace("%d", str(error.line))
+        return _table(path, arff.load(lines(), return_type=arff.DENSE_GEN))
+    except arff.ArffException as error:  # which knows no data line's number, and fails on a %
+        cause = (error.message or "").replace("%d", str(number))
         raise UserError(f"cannot read {path} as arff: {cause[:300]}") from None
 
 

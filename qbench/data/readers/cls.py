@@ -27,8 +27,12 @@ def read(path: Path, options: Options) -> Table:
             f" of {listing(used)}."
         )
     if not set(used) <= set(names):
-        # Numbers count the names from 0. Other symbols take the names in order of appearance.
+        # GenePattern counts the names from 0. GSEA gives them out in order of appearance.
         numbers = [str(number) for number in range(len(names))]
-        name_of = dict(zip(numbers if set(used) <= set(numbers) else used, names, strict=False))
-        labels = [name_of[label] for label in labels]
+        if set(used) <= set(numbers) and used != numbers[: len(used)]:
+            raise UserError(
+                f"{path} has the labels {listing(used)} in that order, so GenePattern and GSEA"
+                f" disagree on which is {names[0]!r}. Write the classes' names in their place."
+            )
+        labels = list(map(dict(zip(used, names, strict=False)).__getitem__, labels))
     return Table.of_columns({LABEL: labels}, len(labels), label=LABEL)

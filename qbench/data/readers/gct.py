@@ -17,9 +17,14 @@ _OPENING = re.compile(r"\s*#1\.(2(\s+\d{1,9}){2}|3(\s+\d{1,9}){4})\s*")
 def _classes_beside(path: Path, samples: int) -> Table | None:
     """The CLS file whose name is the longest start of this one's."""
     stem = plain_name(path).stem
-    beside = [file for file in sorted(path.parent.glob("*.cls")) if stem.startswith(file.stem)]
-    found = read_table(max(beside, key=lambda file: len(file.stem)), Options()) if beside else None
-    return found if found and len(found) == samples else None
+    beside = [file for file in path.parent.glob("*.cls") if stem.startswith(file.stem)]
+    if not beside:
+        return None
+    nearest = max(beside, key=lambda file: len(file.stem))
+    found = replace(
+        read_table(nearest, Options()), remarks=(f"`class` comes from {nearest.name}.",)
+    )
+    return found if len(found) == samples else None
 
 
 def read(path: Path, options: Options) -> Table:
@@ -47,5 +52,6 @@ def read(path: Path, options: Options) -> Table:
         ids=table.columns[1 + about_genes :],
         notes=side_by_side([notes, classes]) if classes else notes,
         oriented=True,
+        remarks=classes.remarks if classes else (),
         label=classes.label if classes else None,
     )

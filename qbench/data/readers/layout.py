@@ -13,7 +13,7 @@ import numpy as np
 from qbench.data.files import Options
 from qbench.data.identifiers import is_sample_name
 from qbench.data.table import Table
-from qbench.data.words import number_of, tidy
+from qbench.data.words import is_number, number_of, tidy
 from qbench.errors import UserError
 
 FIRST_ROWS = 200
@@ -47,7 +47,7 @@ def _filled(row: Sequence[str]) -> int:
 
 
 def _numbers_in(row: Sequence[str]) -> int:
-    return sum(not (isnan(number_of(c.strip())) and isnan(number_of(c, ","))) for c in row[:200])
+    return sum(is_number(cell.strip()) for cell in row[:200])
 
 
 def header_of(path: Path, rows: Sequence[Sequence[str]]) -> Header:
@@ -108,19 +108,18 @@ def decimal_of(
     text = "\0".join(chain.from_iterable(compress(row, amounts) for row in rows))
     if usual == "." and "," not in text:
         return "."
-    # Cells that differ just in their digits can be read with the same marks.
+    # Cells that differ just in their digits fit the same marks, so each shape is tried once.
     cells = list(dict.fromkeys(text.split("\0")))
     shapes = "\0".join(cells).translate(_ONES).split("\0")
     counts = Counter(shape for shape in shapes if "," in shape or "." in shape)
-    point, comma = ({s for s in counts if not isnan(number_of(s.strip(), mark))} for mark in ".,")
+    point, comma = (
+        {shape: n for shape, n in counts.items() if not isnan(number_of(shape.strip(), mark))}
+        for mark in ".,"
+    )
     if point != comma:
-        return (
-            "."
-            if sum(map(counts.__getitem__, point)) >= sum(map(counts.__getitem__, comma))
-            else ","
-        )
-    if open_shapes := {shape for shape in point if usual not in shape}:
-        raise _ambiguous(path, cells[min(map(shapes.index, open_shapes))].strip())
+        return "." if sum(point.values()) >= sum(comma.values()) else ","
+    if open_shapes := [shape for shape in point if usual not in shape]:
+        raise _ambiguous(path, cells[shapes.index(open_shapes[0])].strip())
     return usual
 
 
