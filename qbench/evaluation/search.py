@@ -204,3 +204,4 @@ def _score_on(split: Fitted, trials: list[_Trial]) -> None:
                 fitted = trail.through(trial.on_fold)
                 trial.search.count(fitted)
                 trial.scored += [fitted.predictions] if fitted.predictions else []
+                del fitted  # or its Gram matrix would outlive the making of the next
