@@ -13,7 +13,7 @@ from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardSca
 from sklearn.svm import SVC
 
 from benchmarks import peers
-from benchmarks.harness import Row, Timing, require_equal, timed
+from benchmarks.harness import Row, require_equal, timed
 from qbench import run
 from qbench.config.load import load_experiment
 from qbench.evaluation.search import OuterFold
@@ -66,19 +66,11 @@ def grid_search():
         search = GridSearchCV(make_pipeline(*steps), axes, cv=splits, refit=False, n_jobs=-1)
         return search.fit(data.X, data.y).cv_results_["mean_test_score"]
 
-    def many():
-        with tempfile.TemporaryDirectory() as folder:
-            repeated = [*overrides, "evaluation={holdout: 0.03, repeats: 200, select_by: acc}"]
-            return run(MAIN, repeated, out=folder, report=False)
-
     one, peer = timed(ours), timed(theirs, share=1 / len(BANDWIDTHS))
     require_equal(one.result[: len(CS)], peer.result)
     rival = {"GridSearchCV on Qiskit's QSVC": peer}
     work = "QSVC grid search, four miRNAs, 60 fits"
-    yield Row(work, one, rival, note="one search, which uses one core")
-    whole = timed(many)
-    each = Timing(whole.seconds / 200, whole.cold_seconds / 200, None)
-    yield Row(work, each, rival, 200, note="each of 200 in a run, on all cores")
+    return Row(work, one, rival, 200, note="on one core; the peer has all")
 
 
 def _scripted_fits(X, y, train, test, candidates):
@@ -133,5 +125,5 @@ def main_experiment():
 
 
 def rows():
-    yield from grid_search()
+    yield grid_search()
     yield main_experiment()
