@@ -1,7 +1,11 @@
-"""`python -m benchmarks [TOPIC...]` prints a Markdown table, a row as soon as it is timed."""
+"""`python -m benchmarks [TOPIC...]` prints a Markdown table, a row as soon as it is timed.
+
+With `--page` it also rewrites each table of docs/benchmarks.md from the topics named above it.
+"""
 
 import os
 import pkgutil
+import re
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -11,6 +15,12 @@ for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
     os.environ.pop(variable, None)
 
 from benchmarks.harness import Row  # noqa: E402
+
+_PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+_TABLE = re.compile(r"(<!-- topics: (.*) -->\n\n)(?:\|.*\n)+")
+_HEADER = (
+    "| Work | qbench | First call | Fastest peer | Ratio | Target |\n|:--|--:|--:|:--|--:|--:|"
+)
 
 
 def _duration(seconds: float) -> str:
@@ -33,14 +43,23 @@ def _cells(row: Row) -> list[str]:
     return [work, _duration(row.ours.seconds), _duration(row.ours.cold_seconds), peer, ratio, goal]
 
 
-def main() -> None:
-    modules = pkgutil.iter_modules([str(Path(__file__).parent)])
-    topics = [module.name for module in modules if module.name not in ("__main__", "harness")]
-    print("| Work | qbench | First call | Fastest peer | Ratio | Target |")
-    print("|:--|--:|--:|:--|--:|--:|")
-    for topic in sys.argv[1:] or topics:
+def _table(topics: list[str]) -> str:
+    lines = [_HEADER]
+    for topic in topics:
         for row in getattr(import_module(f"benchmarks.{topic}"), "rows", tuple)():
-            print(f"| {' | '.join(_cells(row))} |", flush=True)
+            lines.append(f"| {' | '.join(_cells(row))} |")
+            print(lines[-1], flush=True)
+    return "\n".join(lines) + "\n"
+
+
+def main() -> None:
+    print(_HEADER)
+    if sys.argv[1:] == ["--page"]:
+        page = _PAGE.read_text("utf-8")
+        _PAGE.write_text(_TABLE.sub(lambda old: old[1] + _table(old[2].split()), page), "utf-8")
+    else:
+        modules = pkgutil.iter_modules([str(Path(__file__).parent)])
+        _table(sys.argv[1:] or [module.name for module in modules if module.name != "__main__"])
     print("\n† timed on part of the work, and extrapolated.")
 
 
