@@ -104,7 +104,10 @@ def in_threads(work: Callable[[int, int], object], count: int, *, threads: int) 
 
     Unlike numba's own threads, these do not spin while BLAS is working.
     """
-    shares = max(1, min(threads, count))
+    shares = min(threads, count)
+    if shares <= 1:  # a training loop comes here on every step
+        work(0, count)
+        return
     edges = [count * share // shares for share in range(shares + 1)]
     others = [_pool(os.getpid()).submit(work, *edges[i : i + 2]) for i in range(1, shares)]
     work(edges[0], edges[1])

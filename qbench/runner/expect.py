@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,6 +23,8 @@ def read_metrics(path: Path) -> Table:
         raise UserError(f"{path} is not a CSV file: {error}.") from None
     if not rows or "model" not in rows[0] or not rows[0].keys() & set(METRICS):
         raise UserError(f"{path} is no metrics.csv: it needs a row, with `model` and a metric.")
+    if repeated := [name for name, n in Counter(reader.fieldnames or ()).items() if n > 1]:
+        raise UserError(f"{path} has more than one column named {repeated[0]!r}.")
     if any(None in row for row in rows):
         raise UserError(f"{path} has a row with more cells than its header.")
     return rows

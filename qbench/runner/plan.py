@@ -14,7 +14,7 @@ from qbench.evaluation.protocol import Protocol
 from qbench.evaluation.splits import Fold
 from qbench.runner.code import code_digest
 from qbench.runner.estimate import Estimate, estimate
-from qbench.runner.feasibility import Layout, layout_of, require_inner_splits
+from qbench.runner.feasibility import Layout, layout_of, require_inner_splits, require_rows_to_refit
 
 MOST_TASKS = 1_000_000
 
@@ -129,6 +129,7 @@ class _Planner:
             layout = self._layouts[key]
             if protocol.select_on == "inner" and any(m.n_candidates > 1 for m in point.models):
                 require_inner_splits(any_dataset, protocol, layout, point.seed)
+            require_rows_to_refit(point.models, protocol)
             if layout.pooled:
                 _require_fit_for_leave_one_out(point)
         entries = []

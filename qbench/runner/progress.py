@@ -35,7 +35,8 @@ class Progress:
         parts = [f"{self.done - self.failed:,} of {self.total:,} folds done"]
         parts += [f"{self.failed:,} failed"] * bool(self.failed)
         if not self.forecast_seconds_done:
-            return f"{parts[0]} by earlier runs" if self.stored else f"{self.total:,} folds to run"
+            to_run = f"{self.total:,} fold{'s' * (self.total != 1)} to run"
+            return f"{parts[0]} by earlier runs" if self.stored else to_run
         if self.done == self.total:
             return ", ".join([*parts, f"in {duration(self.seconds)}"])
         ahead = max(0.0, self.forecast_seconds / self.forecast_seconds_done - 1)

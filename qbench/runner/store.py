@@ -59,7 +59,7 @@ class Store:
         path = self.folder / "run.json"
         try:
             found = json.loads(path.read_bytes())
-        except (OSError, ValueError):
+        except (OSError, ValueError, RecursionError):
             return None
         if not isinstance(found, dict) or "format" not in found:
             raise UserError(f"{path} was not written by qbench. Choose another folder.")

@@ -176,6 +176,11 @@ def test_a_fit_that_does_not_converge_is_capped_and_marked(cohort, config, cli):
         ((47, 3), "", ["47 rows", "3 rows", "folds: 3"]),
         ((40, 5), "", ["inner_folds: 4"]),
         ((10, 10), "reducer: {name: pca, n_components: 14}", ["line 3", "only 12 samples"]),
+        (
+            (10, 10),
+            "reducer: {name: pca, fit_on: each_side}\nevaluation: {inner_folds: loo}",
+            ["line 4", "each_side"],
+        ),
         ((30, 30), "evaluation: {holdout: 100}", ["line 3", "holdout"]),
     ],
 )

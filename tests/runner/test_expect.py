@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from qbench.runner.expect import differences
+from qbench.errors import UserError
+from qbench.runner.expect import differences, read_metrics
 
 TEXT = """
 dataset: {path: cohort.csv, label: y}
@@ -75,6 +76,12 @@ def test_mistakes_are_refused_before_any_work(cli, command, rig, options, messag
     result = cli(*command, *options)
     assert (result.exit_code, rig.fits()) == (2, [])
     assert message in result.stderr
+
+
+def test_a_column_named_twice_is_refused(tmp_path):
+    (path := tmp_path / "metrics.csv").write_text("model,acc,acc\nA,0.1,0.5\n")
+    with pytest.raises(UserError, match="more than one column named 'acc'"):
+        read_metrics(path)
 
 
 @pytest.mark.parametrize(
