@@ -1,5 +1,7 @@
 """A feature map of the user's own, from a Qiskit circuit."""
 
+from collections import deque
+from copy import deepcopy
 from typing import TYPE_CHECKING
 
 from qbench.errors import UserError
@@ -8,10 +10,21 @@ if TYPE_CHECKING:
     from qiskit import QuantumCircuit
 
 _BASIS = ["h", "x", "sx", "rx", "ry", "rz", "p", "u", "cx", "cz", "measure", "reset"]
+# A fit asks ten times. Circuits have no hash, and their owner may change them.
+_recent: deque[tuple["QuantumCircuit", str]] = deque(maxlen=8)
 
 
 def qasm_source(circuit: "QuantumCircuit") -> str:
     """The circuit as OpenQASM 3, with inputs in the order of `circuit.parameters`."""
+    for known, source in list(_recent):
+        if known == circuit:
+            return source
+    source = _translated(circuit)
+    _recent.append((deepcopy(circuit), source))
+    return source
+
+
+def _translated(circuit: "QuantumCircuit") -> str:
     from qiskit import QuantumCircuit, qasm3, transpile
     from qiskit.exceptions import QiskitError
 

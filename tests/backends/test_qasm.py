@@ -161,6 +161,18 @@ def test_a_qiskit_circuit_of_twelve_features():
     assert size(ours.circuit) == size(zz(12, entanglement="linear").circuit)
 
 
+def test_a_qiskit_circuit_that_is_changed_is_read_anew():
+    x = ParameterVector("x", 1)
+    for axis in "xy":  # gates of one name that differ only inside
+        inner, circuit = QuantumCircuit(1, name="mine"), QuantumCircuit(1)
+        inner.ry(x[0], 0)
+        getattr(inner, f"r{axis}")(x[0], 0)
+        circuit.append(inner.to_gate(), [0])
+        for _ in range(2):
+            assert_close(kernel(circuit, rows(1)), qiskit_kernel(circuit, rows(1)))
+            circuit.rz(3 * x[0], 0)
+
+
 def test_a_qiskit_circuit_with_functions_and_gates_of_its_own():
     x, circuit = ParameterVector("x", 3), QuantumCircuit(4)
     circuit.h(range(4))
