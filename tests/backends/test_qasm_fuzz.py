@@ -102,7 +102,7 @@ def programs(draw):
 def test_fuzz_programs_give_qiskits_state(source):
     try:
         theirs = qiskits_state(source, ROW)
-    except TypeError:  # Qiskit cannot pass `a - a` to a gate of one's own
+    except (TypeError, qasm3.QASM3ImporterError):  # at `own(a - a)`, and at `turn * turn` in it
         reject()
     assert_same_state(state_of(qasm(2, source=source), ROW), theirs)
 
