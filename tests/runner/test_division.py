@@ -58,8 +58,8 @@ def test_a_bad_shard_or_budget_is_refused(cli, config, rig, option):
 
 def test_a_long_batch_is_cut_unless_its_tasks_share_the_cost(plan, cohort):
     cohort(counts=(3000, 3000))
-    text = f"{DATA}reducer: {{name: pca, n_components: 2}}\nclassifier: {{name: svc, C: 1}}\n"
-    text += f"evaluation: {{holdout: 0.2}}\nsweep: {{classifier.C: {list(range(1, 13))}}}\n"
+    text = f"{DATA}reducer: {{name: pca, n_components: 2}}\nclassifier: {{name: qsvc, reps: 1}}\n"
+    text += f"evaluation: {{holdout: 0.2}}\nsweep: {{classifier.reps: {list(range(1, 13))}}}\n"
     assert len(batches_of(plan(text).tasks)) > 1
     cohort()
     shared = plan(text + "embedding: {name: nqe, steps: 1000000}\n")

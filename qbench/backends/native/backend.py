@@ -90,11 +90,19 @@ class Native(Backend):
     def _for_fidelities(
         self, circuit: Circuit, left: int, right: int | None
     ) -> tuple[Engine, Cost]:
-        return _cheapest(_engines(circuit, self.engine, True), lambda e: e.cost(left, right))
+        return _for_fidelities(circuit, self.engine, left, right, allowance().memory_bytes)
 
     def _for_reduced_states(self, circuit: Circuit, rows: int) -> tuple[Engine, Cost]:
         engines = _engines(circuit, self.engine, False)
         return _cheapest(engines, lambda engine: engine.reduced_states_cost(rows))
+
+
+@lru_cache(maxsize=64)
+def _for_fidelities(
+    circuit: Circuit, choice: EngineChoice, left: int, right: int | None, budget_bytes: int
+) -> tuple[Engine, Cost]:
+    """Remembered, since pricing a small matrix takes as long as computing it."""
+    return _cheapest(_engines(circuit, choice, True), lambda engine: engine.cost(left, right))
 
 
 def _cheapest(engines: list[Engine], price: Callable[[Engine], Cost]) -> tuple[Engine, Cost]:
