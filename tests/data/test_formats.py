@@ -75,9 +75,26 @@ def test_a_cls_file_must_be_whole_and_have_one_meaning(load, workdir, labels, me
         load(GCT, name="t.gct", annotations="other.cls")
 
 
-def test_an_arff_line_with_a_percent_sign_is_named(load):
-    with pytest.raises(UserError, match=r"in line 8: S1,1\.5%,no"):
-        load(ARFF.replace("1.5,7", "1.5%"), name="t.arff")
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("1.5,7", "1.5%,7", "line 8: this is no row of the 4 attributes"),
+        ("'S2'", "'S2", "line 9: this is no row"),
+        ("2 6}", "4 6}", "line 10: this is no row"),
+        ("yes}", "yes" + ",level" * 50, "line 6: expected @data"),
+        ("9.5,yes", "9.5,ye", "'y' holds ye, which is not among its levels: no, yes"),
+    ],
+)
+def test_a_fault_in_an_arff_file_is_named(load, old, new, message):
+    with pytest.raises(UserError, match=message):
+        load(ARFF.replace(old, new), name="t.arff")
+
+
+def test_arff_with_tabs_comments_and_escapes(load):
+    text = ARFF.replace("@attribute 'b' integer", "@ATTRIBUTE\t'b\\'s, 5%'\tINTEGER % a count")
+    dataset = load(text.replace("7,no", "7, no % the first"), name="t.arff", positive="yes")
+    assert dataset.features == ("a", "b's, 5%")
+    np.testing.assert_array_equal(dataset.X, X)
 
 
 def test_one_of_several_sheets_must_be_chosen(load, workdir):

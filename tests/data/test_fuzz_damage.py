@@ -40,7 +40,7 @@ def require_dataset_or_message(load, *arguments, ours=True, **keys):
 @fuzz(data=st.data())
 def test_damaged_text(load, name, data):
     text = data.draw(mutated(*TEXTS[name], tokens=TOKENS))
-    require_dataset_or_message(load, text, name=name, ours=name != "t.arff")
+    require_dataset_or_message(load, text, name=name)
 
 
 @pytest.mark.parametrize("name", ["clinical.csv", "clinical.cls", "clinical.txt"])

@@ -184,11 +184,14 @@ def test_a_geo_series(load, cohort, blank, end):
     require_read(cohort, load, text)
 
 
-@fuzz(cohort=cohorts(), examples=30)
-def test_arff(load, cohort):
+@fuzz(cohort=cohorts(), sparse=st.booleans(), examples=30)
+def test_arff(load, cohort, sparse):
     assume(not any(set(name) & set("\"'") for name in cohort.names))  # which it writes wrongly
     features = [(name, "REAL") for name in cohort.names]
     attributes = [("id", "STRING"), *features, ("y", list(cohort.classes))]
-    text = arff.dumps({"relation": "r", "attributes": attributes, "data": cohort.rows()[1:]})
+    rows = cohort.rows()[1:]
+    if sparse:
+        rows = [{place: cell for place, cell in enumerate(row) if cell != 0} for row in rows]
+    text = arff.dumps({"relation": "r", "attributes": attributes, "data": rows})
     note(text[:400])
     require_read(cohort, load, text, name="t.arff")

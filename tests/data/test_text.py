@@ -195,6 +195,11 @@ def test_a_comma_in_the_title_and_in_every_label_is_no_separator(load):
     assert load(text, positive="Yes, prior").features == ("a", "b")
 
 
+def test_a_separator_within_cells_of_several_lines_is_none(load):
+    text = "a,y,note\n" + "".join(f'{n}.5,{n % 2},"x;1\nz;{n}"\n' for n in range(4))
+    assert load(text, drop="note").X.ravel().tolist() == [0.5, 1.5, 2.5, 3.5]
+
+
 def test_lines_keep_their_numbers_after_many_empty_ones(load):
     with pytest.raises(UserError, match="line 503:"):
         load("a,y\n1.5,0\n" + "\n" * 500 + "2.5,1,7,7\n" + "3.5,1\n" * 3)

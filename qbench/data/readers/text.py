@@ -53,8 +53,9 @@ def _separator(lines: Sequence[str]) -> str:
             return 0
         width, count = max(widths.items(), key=lambda item: item[::-1])
         short_header = width > 2 and widths[width - 1] > 0  # as R writes it
+        share = (count + short_header / 2) / widths.total()  # a quoted cell may span lines
         # Spaces also occur within cells, so they must be clearly the best.
-        return (count + short_header / 2) * (width > 1) * (0.6 if separator == " " else 1)
+        return share * (width > 1) * (0.6 if separator == " " else 1)
 
     return max(_SEPARATORS, key=agreement)
 
