@@ -30,7 +30,7 @@ class _Attribute:
 
 
 def _tokens(line: str) -> tuple[list[str], str]:
-    """The values, and the line's shape: a dot for each value, among any braces or unclosed quote."""
+    """The values, and the line's shape: a dot for each value, among braces or an open quote."""
     found = [token for token in _TOKEN.findall(line) if any(token)]
     values = [
         bare or re.sub(r"\\(\W)", r"\1", quoted) for _, quoted, bare, mark in found if not mark
