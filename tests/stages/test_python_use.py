@@ -63,10 +63,10 @@ def test_changing_the_training_array_leaves_the_model_alone(stage):
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
-@pytest.mark.parametrize("width", [4, 30])
-def test_of_equally_near_rows_the_earlier_votes(width, metric, weights):
+@pytest.mark.parametrize(("width", "offset"), [(4, 7), (30, 7), (30, 1e5)])
+def test_of_equally_near_rows_the_earlier_votes(width, offset, metric, weights):
     rng = np.random.default_rng(0)
-    genotypes, labels = rng.integers(3, size=(150, width)) / 10 + 7, rng.integers(2, size=100)
+    genotypes, labels = rng.integers(3, size=(300, width)) / 10 + offset, rng.integers(2, size=100)
     distances = cdist(genotypes, genotypes[:100], metric.replace("manhattan", "cityblock"))
     nearest = distances.argsort(axis=1, kind="stable")[:, :5]
     near = np.take_along_axis(distances, nearest, axis=1)

@@ -15,27 +15,37 @@ from qbench.stages.classifiers.votes import VotingClassifier
 from qbench.stages.distances import insert, squared_lengths
 from qbench.stages.sharing import is_shared, shared
 
-_ROUNDING = 1e-6  # more than the quick search can be off, as a share of a row's length
+_ROUNDING = 1e-12  # more than a product can be off, as a share of the squared lengths
 _ROWS_AT_ONCE = 256
 _SHARED_NEIGHBOURS = 25  # a grid finds so many at once, for every `n_neighbors` below
 
 
 @shared
-def _search(X: Floats, rows: Floats, metric: str, count: int) -> tuple[Floats, Ints, Floats]:
-    """Each row's `count` least distances, whose they are, and the most that they can be off."""
+def _search(X: Floats, rows: Floats, metric: str, count: int) -> tuple[Floats, Ints]:
+    """Each row's `count` least distances, and whose they are. Of equally near rows, the first.
+
+    Products are quick, but their rounding breaks ties by how rows are batched. Where it could
+    decide an order, or hide that a row is a copy, the rows in question are measured directly.
+    """
     least, nearest = np.full((len(X), count), np.inf), np.zeros((len(X), count), np.int64)
+    left, right = (normalize(X), normalize(rows)) if metric == "cosine" else (X, rows)
     offsets = squared_lengths(rows) / 2 if metric == "euclidean" else np.zeros(len(rows))
-    if metric == "cosine":
-        X, rows = normalize(X), normalize(rows)
+    squares, distances = squared_lengths(left), np.empty_like(least)
     for first in range(0, len(X), _ROWS_AT_ONCE):
-        block = X[first : first + _ROWS_AT_ONCE]
-        products = -cdist(block, rows, "cityblock") if metric == "manhattan" else block @ rows.T
-        _keep_least(offsets, products, least[first:], nearest[first:])
-    squares = squared_lengths(X)
-    if metric == "euclidean":
-        least = np.sqrt(np.maximum(2 * least + squares[:, None], 0))
-    distances = least + (metric == "cosine")
-    return distances, nearest, _ROUNDING * np.sqrt(squares)
+        part = slice(first, first + _ROWS_AT_ONCE)
+        block, found, own = left[part], least[part], squares[part, None]
+        products = -cdist(block, rows, metric) if metric == "cityblock" else block @ right.T
+        _keep_least(offsets, products, found, nearest[part])
+        whole = found + (own / 2 if metric == "euclidean" else metric == "cosine")
+        distances[part] = np.sqrt(2 * whole.clip(0)) if metric == "euclidean" else whole
+        rounding = _ROUNDING * (own + np.abs(found[:, -1:]))
+        for row in np.flatnonzero(~(np.diff(whole, prepend=0) > rounding).all(axis=1)):
+            near = np.flatnonzero(~(offsets - products[row] > found[row, -1] + rounding[row]))
+            exact = cdist(X[first + row, None], rows[near], metric)[0]
+            exact[np.isnan(exact)] = 1  # a zero row's cosine
+            order = exact.argsort(kind="stable")[:count]
+            distances[first + row], nearest[first + row] = exact[order], near[order]
+    return distances, nearest
 
 
 @compiled
@@ -83,20 +93,11 @@ class KNN(VotingClassifier):
         return totals / totals.sum(axis=1, keepdims=True)
 
     def _neighbours(self, X: Floats) -> tuple[Floats, Ints]:
-        """Of equally near rows, the first. The quick search breaks ties by how rows are batched."""
-        k, rows = self.n_neighbors_, self.rows_
-        count = max(k + 1, _SHARED_NEIGHBOURS * is_shared(X, rows))
-        found, places, rounding = _search(X, rows, self.metric, min(count, len(rows)))
-        distances, nearest = found[:, : k + 1].copy(), places[:, :k].copy()
-        gaps = distances[:, -1] - distances[:, k - 1]
-        if self.weights == "distance":  # a copy of a training row must be at exactly 0
-            gaps = np.minimum(gaps, distances[:, 0])
-        for row in np.flatnonzero(~(gaps > rounding + _ROUNDING * distances[:, -1])):
-            metric = self.metric.replace("manhattan", "cityblock")
-            exact = np.nan_to_num(cdist(X[[row]], rows, metric)[0], nan=1)  # a zero row's cosine
-            nearest[row] = exact.argsort(kind="stable")[:k]
-            distances[row, :k] = exact[nearest[row]]
-        return distances[:, :k], nearest
+        k, rows, metric = self.n_neighbors_, self.rows_, self.metric
+        # One more than will vote, to see a tie for the last place.
+        count = min(max(k + 1, _SHARED_NEIGHBOURS * is_shared(X, rows)), len(rows))
+        distances, nearest = _search(X, rows, metric.replace("manhattan", "cityblock"), count)
+        return distances[:, :k], nearest[:, :k]
 
     def default_grid(self) -> dict[str, Any]:
         return {"n_neighbors": [21, 15, 9, 5, 3, 1], "weights": ["uniform", "distance"]}
