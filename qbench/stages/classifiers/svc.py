@@ -52,13 +52,18 @@ class ClassicalGram(Stage):
         if self.kernel == "rbf":
             exponents = -self.gamma_ * _squared_distances(X, self.rows_)
             return np.exp(exponents, out=exponents)
-        inner = self.gamma_ * _products(X, self.rows_) + self.coef0
-        return inner**self.degree if self.kernel == "poly" else np.tanh(inner)
+        inner = self.gamma_ * _products(X, self.rows_)
+        inner += self.coef0
+        if self.kernel == "sigmoid":
+            return np.tanh(inner, out=inner)
+        inner **= self.degree
+        return inner
 
     def forecast(self, shape: Shape) -> tuple[Shape, Cost]:
         entries = shape.rows * (shape.rows + shape.test_rows)
         seconds = entries * (5e-9 + 3e-11 * shape.features)
-        return replace(shape, features=shape.rows), Cost(seconds=seconds)
+        memory = 20 * entries  # a grid keeps the distances, the products or both, beside the kernel
+        return replace(shape, features=shape.rows), Cost(seconds=seconds, memory_bytes=memory)
 
 
 @dataclass(eq=False, repr=False)
