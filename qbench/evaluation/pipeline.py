@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ from qbench.parameters import parameters_of
 from qbench.stages.base import SYNTHETIC, MarginClassifier, Rows, hook
 from qbench.stages.classifiers.votes import VotingClassifier
 from qbench.stages.sharing import Memory, remembering
+
+_ROUNDING = 1e-7  # scores that are further apart cannot be those of equal rows
 
 
 class StageFailed(Exception):
@@ -77,6 +80,14 @@ class Fitted:
         """The links fitted so far, first to last."""
         earlier = self.source.lineage() if self.source else []
         return [*earlier, self] if self.link else earlier
+
+    @cached_property
+    def twins(self) -> Ints:
+        """For each test row, the first that is equal to it, or was before some link."""
+        assert self.test
+        X, firsts = self.test.X, dict[bytes, int]()
+        earlier = self.source.twins if self.link and self.source else range(len(X))
+        return np.array([firsts.setdefault(X[row].tobytes(), row) for row in earlier])
 
 
 @contextmanager
@@ -140,8 +151,16 @@ def classify(classifier: Any, X: Floats) -> tuple[Ints, Floats, Floats | None]:
     return predicted, _dense(scores), probabilities
 
 
-def predictions_of(classifier: Any, rows: Rows) -> Predictions:
-    return Predictions(rows.y, *classify(classifier, rows.X))
+def _predictions(classifier: Any, source: Fitted) -> Predictions:
+    """Equal rows tie. BLAS rounds a row by its place, so AUC would rank them by their order."""
+    assert source.test
+    predicted, scores, chances = classify(classifier, source.test.X)
+    rising = np.sort(scores, axis=None)
+    gaps = rising[1:] - rising[:-1]
+    if gaps[gaps < _ROUNDING].any():
+        predicted, scores = predicted[source.twins], scores[source.twins]
+        chances = None if chances is None else chances[source.twins]
+    return Predictions(source.test.y, predicted, scores, chances)
 
 
 def _resolved(link: Link, X: Floats) -> BaseEstimator:
@@ -165,7 +184,7 @@ def fit_link(link: Link, source: Fitted) -> Fitted:
         estimator = _resolved(link, train.X)
         if link.last:
             estimator.fit(train.X, train.y, **_with_groups(estimator, train))
-            predictions = predictions_of(estimator, test) if test else None
+            predictions = _predictions(estimator, source) if test else None
         elif hasattr(estimator, "fit_resample"):
             train = _resampled(estimator, train)
         else:
