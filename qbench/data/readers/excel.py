@@ -57,13 +57,14 @@ def read(path: Path, options: Options) -> Table:
         require_room(path, _PYTHON_OVERHEAD * sheet.height * sheet.width)
         rows = sheet.to_python()
     rows = [row for row in rows if not all(isinstance(c, str) and is_rule(c) for c in row)]
-    header = header_of(path, [list(map(text_of, row)) for row in rows[:FIRST_ROWS]])
-    body = rows[header.row + 1 :]
-    typed = [[cell if isinstance(cell, str) else "" for cell in row] for row in body[:FIRST_ROWS]]
-    vocabulary, width = Vocabulary(), len(rows[0])
-    columns = (header.names + [""] * width)[:width]
-    values = np.array(body, object).reshape(-1, width)
-    cells = cells_of(values, vocabulary, decimal_of(path, columns, typed, options, "."))
+    # The layout shows in where the numbers are, whatever their values.
+    sketch = [["0" if type(c) is float else text_of(c) for c in row] for row in rows[:FIRST_ROWS]]
+    top = header_of(path, sketch).row
+    columns, vocabulary = list(map(text_of, rows[top])), Vocabulary()
+    decimal = decimal_of(path, columns, sketch[top + 1 :], options, ".")
+    cells = cells_of(
+        np.array(rows[top + 1 :], object).reshape(-1, len(columns)), vocabulary, decimal
+    )
     remarks = (f"The sheet {name!r} was read, as much the largest.",) * (len(sizes) > 1)
     table = Table(columns=columns, cells=cells, vocabulary=vocabulary, remarks=remarks)
     return without_summary(without_empty_columns(table))
