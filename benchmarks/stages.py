@@ -32,7 +32,7 @@ SEEDED = {"random_state": 0}
 _PEER_GENES = 300
 _LIBRARIES = {"xgboost": "XGBoost", "log": "NumPy", "cpm": "NumPy", "rank": "SciPy"}
 
-briefly = partial(timed, budget_seconds=0.1)
+briefly = partial(timed, budget_seconds=0.3)
 
 
 def cohort(rows: int, width: int) -> tuple[np.ndarray, np.ndarray]:
