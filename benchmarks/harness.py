@@ -19,13 +19,20 @@ class Timing:
     extrapolated: bool = False
 
 
+def _wants_more(warm: list[float], budget_seconds: float) -> bool:
+    """Three calls where they are affordable, so that one stall on fresh memory does not decide."""
+    if len(warm) < 3 and min(warm) < 4 * budget_seconds:
+        return True
+    return sum(warm) < budget_seconds and len(warm) < 200
+
+
 def timed(
     work: Callable[[], Any], *, share: float = 1.0, budget_seconds: float = 1.0, least: int = 1
 ) -> Timing:
     """Time `work`, which does `share` of the whole job, warm for about the budget."""
     time.sleep(_SETTLE_SECONDS)
     seconds: list[float] = []
-    while len(seconds) <= least or (sum(seconds[1:]) < budget_seconds and len(seconds) < 200):
+    while len(seconds) <= least or _wants_more(seconds[1:], budget_seconds):
         began = time.perf_counter()
         result = work()
         seconds.append(time.perf_counter() - began)
