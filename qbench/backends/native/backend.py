@@ -101,7 +101,7 @@ class Native(Backend):
 def _for_fidelities(
     circuit: Circuit, choice: EngineChoice, left: int, right: int | None, budget_bytes: int
 ) -> tuple[Engine, Cost]:
-    """Remembered, since pricing a small matrix takes as long as computing it."""
+    """Remembered for each budget, since pricing a small matrix takes as long as computing it."""
     return _cheapest(_engines(circuit, choice, True), lambda engine: engine.cost(left, right))
 
 

@@ -24,13 +24,11 @@ def tiles_of(rows: int, columns: int, lower_only: bool) -> Ints:
 
 @compiled
 def first_group(tiles: Ints) -> Ints:
-    top, side, count = tiles[0, 0] // GROUP, tiles[0, 1] // GROUP, 1
-    while count < len(tiles) and (tiles[count, 0] // GROUP, tiles[count, 1] // GROUP) == (
-        top,
-        side,
-    ):
-        count += 1
-    return tiles[:count]
+    top, side = tiles[0, 0] // GROUP, tiles[0, 1] // GROUP
+    for count in range(len(tiles)):
+        if tiles[count, 0] // GROUP != top or tiles[count, 1] // GROUP != side:
+            return tiles[:count]
+    return tiles
 
 
 @compiled

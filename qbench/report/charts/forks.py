@@ -3,29 +3,22 @@
 matplotlib holds the GIL, and a fresh process would take as long to import it as to draw.
 """
 
-import os
-import signal
 import sys
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context, parent_process
 from typing import Any, TypeVar
 
+from qbench.runner.child import tie_to_parent
+
 Result = TypeVar("Result")
 _inherited: list[Callable[[], Any]] = []  # filled in a copy, so that no call is pickled
 
 
-def _exit_with_parent() -> None:
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
-
-
 def _begin(calls: Sequence[Callable[[], Any]]) -> None:
     _inherited.extend(calls)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    if parent := parent_process():
+        tie_to_parent(parent.join)
 
 
 def _call(index: int) -> Any:
